@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint format docs lock
+
+setup:
+	@$(PYTHON) scripts/setup.py
+
+# The example has faults on purpose, so exit code 1 is the one that shows it working.
+demo: setup
+	@$(BIN)/uiproof check examples/site --offline --report .uiproof/demo; test $$? -eq 1
+
+test: setup
+	$(BIN)/pytest -n 2
+
+lint: setup node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	npx eslint .
+	npx prettier --check --log-level warn "src/**/*.js" "!**/vendor/**"
+	cmp node_modules/axe-core/axe.min.js src/uiproof/browser/vendor/axe.min.js
+
+format: setup node_modules
+	$(BIN)/ruff check --fix-only -q .
+	$(BIN)/ruff format -q .
+	npx prettier --write --log-level warn "src/**/*.js" "!**/vendor/**"
+
+docs: setup
+	$(BIN)/python scripts/generate_docs.py
+
+lock:
+	uv export -q --no-emit-project --no-header -o requirements.txt
+
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch node_modules

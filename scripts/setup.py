@@ -1,0 +1,64 @@
+"""Sets up a checkout with nothing but Python: uv, .venv and a browser. Does nothing twice."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PYTHON = ROOT / ".venv/bin/python"
+TOOLS = ROOT / ".tools"
+
+
+def run(*command):
+    print("+", *command, file=sys.stderr, flush=True)
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+        sys.exit("Set-up stopped: the command above failed.")
+
+
+def works(*command):
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def find_uv():
+    if found := shutil.which("uv") or shutil.which(str(TOOLS / "bin/uv")):
+        return found
+    if works(sys.executable, "-m", "pip", "--version"):
+        run(sys.executable, "-m", "pip", "install", "--quiet", "--target", TOOLS, "uv")
+    else:
+        # Debian ships Python without pip or the means to make an environment that has it.
+        if not works(sys.executable, "-c", "import ensurepip"):
+            sudo = ["sudo"] if os.geteuid() else []
+            run(*sudo, "apt-get", "update")
+            run(*sudo, "apt-get", "install", "-y", "python3-venv")
+        run(sys.executable, "-m", "venv", TOOLS)
+        run(TOOLS / "bin/pip", "install", "--quiet", "uv")
+    return TOOLS / "bin/uv"
+
+
+def install_packages():
+    inputs = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
+    wanted = hashlib.sha256(inputs + bytes(ROOT)).hexdigest()
+    stamp = ROOT / ".venv/installed"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    uv = find_uv()
+    run(uv, "venv", "--quiet", "--clear", "--python", sys.executable if sys.version_info >= (3, 11) else ">=3.11")
+    install = (uv, "pip", "install", "--quiet", "--python", PYTHON)
+    run(*install, "--compile-bytecode", "--require-hashes", "-r", "requirements.txt")
+    run(*install, "--no-deps", "--editable", ".")
+    stamp.write_text(wanted)
+
+
+def install_browser():
+    if not works(PYTHON, "-m", "uiproof", "doctor"):
+        ask = "from uiproof.browser.discover import install_command; print(install_command())"
+        run("sh", "-c", subprocess.check_output([PYTHON, "-c", ask], text=True).strip())
+        run(PYTHON, "-m", "uiproof", "doctor")
+
+
+if __name__ == "__main__":
+    install_packages()
+    install_browser()

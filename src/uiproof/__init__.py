@@ -1,0 +1,22 @@
+"""A real browser decides whether a frontend is done, and names the line at fault."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from uiproof.api import check
+    from uiproof.errors import InputError
+    from uiproof.judge.checker import Checker
+    from uiproof.verdict import Diagnostic, Location, Report, Verdict
+
+__version__ = "0.1.0"
+__all__ = ["Checker", "Diagnostic", "InputError", "Location", "Report", "Verdict", "check"]
+
+_HOMES = {"check": "api", "Checker": "judge.checker", "InputError": "errors"}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that the command line starts quickly.
+    if name not in __all__:
+        raise AttributeError(f"module 'uiproof' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"uiproof.{_HOMES.get(name, 'verdict')}"), name)

@@ -1,0 +1,5 @@
+import sys
+
+from uiproof.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Drives Chromium and gathers facts; it judges nothing."""

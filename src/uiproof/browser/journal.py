@@ -1,0 +1,286 @@
+"""What happened while a page ran: its requests, errors, dialogs and navigations."""
+
+import asyncio
+import contextlib
+import json
+import re
+import time
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from uiproof.browser.cdp import GONE, Json, Session, TargetGoneError
+
+MOST_DIALOGS = 30
+MOST_NAVIGATIONS = 8
+MOST_MESSAGES = 200
+MOST_REQUESTS = 5000
+# A response that is still open this long after its headers is a stream, and will not end.
+STREAM_SECONDS = 0.3
+_FRAME = re.compile(r"^\s+at (?:async )?(?:(.*?) \()?(https?://\S+?):(\d+):(\d+)\)?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Position:
+    """A place in a loaded file, as the browser counts: from 0, in UTF-16 units."""
+
+    url: str
+    line: int
+    column: int
+    function: str = ""
+
+
+@dataclass
+class Request:
+    id: str
+    url: str
+    kind: str
+    method: str
+    main_frame: bool
+    initiator: Json
+    changed_at: float = field(default_factory=time.monotonic)
+    final_url: str = ""
+    status: int | None = None
+    mime: str = ""
+    error: str | None = None
+
+    @property
+    def failure(self) -> str | None:
+        if self.status and self.status >= 400:
+            return f"HTTP {self.status}"
+        if self.kind in ("Script", "Stylesheet") and self.mime == "text/html" and self.main_frame:
+            return "the server sent an HTML page instead"
+        return self.error
+
+    @property
+    def blocked(self) -> bool:
+        return self.error == "ERR_PROXY_CONNECTION_FAILED"
+
+
+@dataclass
+class Message:
+    """An uncaught error, or a line of console.error."""
+
+    text: str
+    frames: list[Position]
+    rejection: bool = False
+    silenced: bool = False
+
+
+def frames_of(stack: Json | None) -> list[Position]:
+    return [
+        Position(frame["url"], frame["lineNumber"], frame["columnNumber"], frame["functionName"])
+        for frame in (stack or {}).get("callFrames", ())
+        if frame["url"].startswith("http")
+    ]
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme.replace('ws', 'http')}://{parts.netloc.rpartition('@')[2]}".lower()
+
+
+class Journal:
+    def __init__(self, session: Session, frame_id: str, url: str) -> None:
+        self.url = url
+        self.origin = origin_of(url)
+        self.requests: dict[str, Request] = {}
+        self._pending: dict[str, Request] = {}
+        self.errors: dict[object, Message] = {}
+        self.console: list[Message] = []
+        self.navigations = 0
+        self.loaded = False
+        # A request was given up, so the load event may never come.
+        self.stalled = False
+        # What the page waits for: "scroll", "resize".
+        self.listens: set[str] = set()
+        # State that a new origin does not shed, so that the tab cannot be used again.
+        self.left_traces = False
+        # Resolves, with the reason, when the page proves that it will never come to rest.
+        self.restless: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        # The script that last reloaded the page or opened a dialog.
+        self.last_disturbance: list[Position] = []
+        self._session = session
+        self._frame_id = frame_id
+        self._dialogs = 0
+        self._progress = asyncio.Event()
+        self._foreign_contexts: set[int] = set()
+        for event, listener in {
+            "Network.requestWillBeSent": self._requested,
+            "Network.responseReceived": self._responded,
+            "Network.loadingFinished": lambda event: self._pending.pop(event["requestId"], None),
+            "Network.loadingFailed": self._failed,
+            "Network.webSocketCreated": self._socket_opened,
+            "Network.webSocketFrameError": self._socket_failed,
+            "Page.frameNavigated": self._navigated,
+            "Page.frameStartedLoading": lambda event: self._loading(event, done=False),
+            "Page.frameStoppedLoading": lambda event: self._loading(event, done=True),
+            "Page.javascriptDialogOpening": self._dialog,
+            "Page.windowOpen": lambda _: setattr(self, "left_traces", True),
+            "Runtime.executionContextCreated": self._context_created,
+            "Runtime.exceptionThrown": self._thrown,
+            "Runtime.exceptionRevoked": lambda event: self.errors.pop(event["exceptionId"], None),
+            "Runtime.consoleAPICalled": self._logged,
+            "Runtime.bindingCalled": self._reported,
+        }.items():
+            session.on(event, listener)
+            if event.startswith(("Network", "Page")):
+                session.on(event, lambda _: self._progress.set())
+        session.on(GONE, lambda _: self._progress.set())
+
+    def is_own(self, url: str) -> bool:
+        return origin_of(url) == self.origin
+
+    def failures(self) -> list[Request]:
+        """Failed requests, one for each address, in a fixed order."""
+        failed = {(request.url, request.kind): request for request in self.requests.values() if request.failure}
+        return [failed[key] for key in sorted(failed)]
+
+    async def quiet(self, patience: float) -> None:
+        """Wait for the load event and every open request, but not for a stream, nor past `patience` for an answer."""
+        while True:
+            now, waits = time.monotonic(), []
+            for key, request in list(self._pending.items()):
+                streams = request.status and request.kind in ("Fetch", "XHR", "Other")
+                left = request.changed_at + (STREAM_SECONDS if streams else patience) - now
+                if left > 0 and not (request.status and request.kind in ("EventSource", "Media")):
+                    waits.append(left)
+                    continue
+                del self._pending[key]
+                if left <= 0 and not streams:
+                    request.error, self.stalled = f"no answer in {patience:g} s", True
+            if not waits and (self.loaded or self.stalled):
+                return
+            self._progress.clear()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._progress.wait(), min(waits, default=patience))
+            if self._session.gone:
+                raise TargetGoneError(self._session.gone)
+
+    def _requested(self, event: Json) -> None:
+        url = event["request"]["url"]
+        if not url.startswith("http"):
+            return
+        if redirected := self.requests.get(event["requestId"]):
+            redirected.changed_at, redirected.final_url = time.monotonic(), url
+            return
+        request = Request(
+            id=event["requestId"],
+            url=url,
+            kind=event.get("type", "Other"),
+            method=event["request"]["method"],
+            main_frame=event.get("frameId") == self._frame_id,
+            initiator=event["initiator"],
+        )
+        if request.kind == "Document" and request.main_frame:
+            self.last_disturbance = frames_of(request.initiator.get("stack"))
+        if len(self.requests) < MOST_REQUESTS:
+            self.requests[request.id] = request
+            # A worker's script is answered in the worker's own session, so its end is never seen here.
+            if event["loaderId"]:
+                self._pending[request.id] = request
+
+    def _responded(self, event: Json) -> None:
+        if request := self.requests.get(event["requestId"]):
+            request.status, request.mime = event["response"]["status"], event["response"]["mimeType"]
+            request.changed_at, request.error = time.monotonic(), None
+
+    def _failed(self, event: Json) -> None:
+        self._pending.pop(event["requestId"], None)
+        if (request := self.requests.get(event["requestId"])) and not event.get("canceled"):
+            refusal = event.get("blockedReason") or event.get("corsErrorStatus", {}).get("corsError")
+            request.error = (
+                f"refused by the browser: {refusal}" if refusal else event["errorText"].removeprefix("net::")
+            )
+
+    def _socket_opened(self, event: Json) -> None:
+        if len(self.requests) < MOST_REQUESTS:
+            key, initiator = event["requestId"], event.get("initiator", {})
+            self.requests[key] = Request(key, event["url"], "WebSocket", "GET", True, initiator)
+
+    def _socket_failed(self, event: Json) -> None:
+        if request := self.requests.get(event["requestId"]):
+            request.error = event["errorMessage"].rpartition("net::")[2] or "the connection failed"
+
+    def _loading(self, event: Json, *, done: bool) -> None:
+        if event["frameId"] == self._frame_id:
+            self.loaded = done
+
+    def _navigated(self, event: Json) -> None:
+        frame = event["frame"]
+        if frame["id"] != self._frame_id:
+            return
+        self.url = frame.get("unreachableUrl") or frame["url"]
+        if not self.navigations and self.url.startswith("http"):
+            self.origin = origin_of(self.url)  # After the server's redirects.
+        self.navigations += 1
+        self.listens.clear()
+        self._pending = {key: request for key, request in self._pending.items() if key == frame["loaderId"]}
+        if self.navigations > MOST_NAVIGATIONS:
+            self._give_up(f"it reloaded or redirected {MOST_NAVIGATIONS} times")
+
+    def _dialog(self, event: Json) -> None:
+        self._dialogs += 1
+        if self._dialogs > MOST_DIALOGS:
+            return self._give_up(f"it opened more than {MOST_DIALOGS} dialogs")
+        # A confirm() may guard something destructive, so it is declined.
+        answer = event.get("defaultPrompt") or "1"
+        self._session.send("Page.handleJavaScriptDialog", accept=event["type"] != "confirm", promptText=answer)
+        return None
+
+    def _give_up(self, reason: str) -> None:
+        if not self.restless.done():
+            self.restless.set_result(reason)
+
+    def _context_created(self, event: Json) -> None:
+        context = event["context"]
+        kind = context.get("auxData", {})
+        if kind.get("isDefault") and context["origin"].startswith("http") and not self.is_own(context["origin"]):
+            self.left_traces = True
+            if kind.get("frameId") != self._frame_id:
+                self._foreign_contexts.add(context["id"])
+
+    def _thrown(self, event: Json) -> None:
+        details = event["exceptionDetails"]
+        if details.get("executionContextId") in self._foreign_contexts:
+            return
+        thrown = details.get("exception")
+        text = _printed(thrown) if thrown else details["text"].removeprefix("Uncaught ")
+        frames = frames_of(details.get("stackTrace"))
+        if not frames and details.get("url", "").startswith("http"):
+            frames = [Position(details["url"], details["lineNumber"], details["columnNumber"])]
+        self._record(details["exceptionId"], text, frames, rejection="(in promise)" in details["text"])
+
+    def _reported(self, event: Json) -> None:
+        if event["executionContextId"] in self._foreign_contexts:
+            return
+        report = json.loads(event["payload"].encode(errors="replace"))
+        if "listens" in report:
+            self.listens.add(report["listens"])
+            return
+        if "dialog" in report:
+            self.last_disturbance = _frames_in(report["dialog"])
+            return
+        where = [Position(report["url"], report["line"] - 1, report["column"] - 1)] if report.get("url") else []
+        self._record(report["text"], report["text"], where, rejection=report["rejection"], silenced=True)
+
+    def _record(self, key: object, text: str, frames: list[Position], **kind: bool) -> None:
+        # An Error's own stack says where it was made, which for a rethrown or rejected one is the better place.
+        headline = re.split(r"\n\s+at ", text, maxsplit=1)[0].encode(errors="replace").decode()
+        message = Message(headline, _frames_in(text) or frames, **kind)
+        if len(self.errors) < MOST_MESSAGES and message not in self.errors.values():
+            self.errors[key] = message
+
+    def _logged(self, event: Json) -> None:
+        if event["type"] not in ("error", "assert") or event["executionContextId"] in self._foreign_contexts:
+            return
+        if len(self.console) < MOST_MESSAGES:
+            text = " ".join(_printed(argument).partition("\n    at ")[0] for argument in event["args"])
+            self.console.append(Message(text, frames_of(event.get("stackTrace"))))
+
+
+def _frames_in(stack: str) -> list[Position]:
+    return [Position(url, int(line) - 1, int(column) - 1, name) for name, url, line, column in _FRAME.findall(stack)]
+
+
+def _printed(value: Json) -> str:
+    return str(value.get("description") or value.get("value", value["type"]))[:4000]

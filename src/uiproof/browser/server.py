@@ -1,0 +1,106 @@
+"""Serves sites to the browser on loopback, each visit under a host name of its own."""
+
+import contextlib
+import mimetypes
+import secrets
+import shutil
+import socket
+import socketserver
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+
+from uiproof.workspace.site import Site
+
+DOMAIN = "uiproof.localhost"
+
+
+@dataclass
+class Mount:
+    """One visit's view of a site. Its random host is a fresh origin, so no storage carries over, and the key too."""
+
+    site: Site
+    origin: str
+    served: dict[str, bytes] = field(default_factory=dict)
+
+
+class FileServer(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.port: int = self.server_address[1]
+        self.mounts: dict[str, Mount] = {}
+        # Python's own table: the system's differs between machines, and a wrong type stops a module.
+        self.types = mimetypes.MimeTypes()
+        self._closing = False
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    @contextlib.contextmanager
+    def mount(self, site: Site) -> Iterator[Mount]:
+        host = f"{secrets.token_hex(8)}.{DOMAIN}:{self.port}"
+        self.mounts[host] = Mount(site, f"http://{host}")
+        try:
+            yield self.mounts[host]
+        finally:
+            del self.mounts[host]
+
+    def close(self) -> None:
+        # serve_forever() would notice only at its next poll; a connection wakes the thread now.
+        self._closing = True
+        with socket.create_connection(("127.0.0.1", self.port)):
+            self._thread.join()
+        self.server_close()
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """Browsers drop connections all the time."""
+
+    def _serve(self) -> None:
+        while not self._closing:
+            self.handle_request()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: FileServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    timeout = 5  # A finished visit's idle connections would otherwise each keep a thread.
+
+    def do_GET(self) -> None:
+        mount = self.server.mounts.get(self.headers.get("Host", ""))
+        if not mount:
+            return self._begin(HTTPStatus.NOT_FOUND)
+        url_path = self.path.partition("?")[0]
+        files, name = mount.site.files, mount.site.file_for(url_path)
+        kind = self.server.types.guess_type(f"/{name}")[0] or "application/octet-stream"
+        if (content := files.read(name)) is not None:
+            mount.served[name] = content
+            self._begin(HTTPStatus.OK, len(content), {"Content-Type": kind, "Cache-Control": "max-age=600"})
+            if self.command == "GET":
+                self.wfile.write(content)
+        elif path := files.path(name):
+            with path.open("rb") as file:
+                self._begin(HTTPStatus.OK, path.stat().st_size, {"Content-Type": kind})
+                if self.command == "GET":
+                    shutil.copyfileobj(file, self.wfile)
+        elif files.path(f"{name}/index.html"):
+            self._begin(HTTPStatus.FOUND, headers={"Location": f"{mount.origin}{url_path}/"})
+        else:
+            self._begin(HTTPStatus.NOT_FOUND)
+        return None
+
+    def do_HEAD(self) -> None:
+        self.do_GET()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The browser's own record of requests is the one that counts."""
+
+    def _begin(self, status: HTTPStatus, length: int = 0, headers: dict[str, str] | None = None) -> None:
+        self.send_response(status)
+        for name, value in {"Content-Length": str(length), **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()

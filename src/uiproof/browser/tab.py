@@ -1,0 +1,230 @@
+"""One visit to a page: load it, let it come to rest, and run probes in it."""
+
+import asyncio
+import base64
+import contextlib
+import time
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from uiproof.browser import scripts
+from uiproof.browser.cdp import Json, ProtocolError, Session
+from uiproof.browser.journal import Journal, Position, frames_of
+from uiproof.browser.server import Mount
+from uiproof.browser.viewport import Viewport
+
+# Page time, not wall time: the clock jumps from timer to timer, and stands still while a request is open.
+TIMERS_MS = 5000
+AFTERMATH_MS = 600
+SCROLL_STEP_MS = 120
+MOST_SETTLE_ROUNDS = 5
+
+T = TypeVar("T")
+
+
+class RestlessError(Exception):
+    """The page will never come to rest; the message says why."""
+
+
+class UnreachableError(Exception):
+    """No server answered for the page itself."""
+
+
+class Tab:
+    def __init__(
+        self, session: Session, frame_id: str, url: str, viewport: Viewport, *, version: str, timeout: float
+    ) -> None:
+        self.session = session
+        self.url = url
+        self.viewport = viewport
+        self.timeout = timeout
+        self.mount: Mount | None = None
+        self.journal = Journal(session, frame_id, url)
+        self._frame_id = frame_id
+        self._version = version.partition("/")[2]
+        self._world: tuple[int, int] | None = None  # The navigation it was made in, and its context.
+        self._axe_loaded = False
+
+    async def load(self) -> None:
+        """Raises TimeoutError or RestlessError if the page does not come to rest."""
+        await self._bounded(self._load())
+
+    async def settle(self, page_ms: int = AFTERMATH_MS) -> None:
+        await self._bounded(self._settle(page_ms))
+
+    async def reveal(self) -> bool:
+        """Scroll through the page as a reader would, if anything on it waits for that. True if something did."""
+        return await self._bounded(self._reveal())
+
+    async def probe(self, name: str, *arguments: object) -> Any:
+        reply = await self._call(name, arguments, returnByValue=True)
+        return reply.get("value")
+
+    async def node_id(self, element: int) -> int:
+        """The protocol's id for an element that a probe has described."""
+        reply = await self._call("element", (element,))
+        return int((await self.session.send("DOM.requestNode", objectId=reply["objectId"]))["nodeId"])
+
+    async def load_axe(self) -> None:
+        if not self._axe_loaded:
+            await self._evaluate(scripts.axe(), await self._context())
+            self._axe_loaded = True
+
+    async def resize(self, viewport: Viewport) -> None:
+        await self.session.send(
+            "Emulation.setDeviceMetricsOverride",
+            width=viewport.width,
+            height=viewport.height,
+            screenWidth=viewport.width,
+            screenHeight=viewport.height,
+            deviceScaleFactor=1,
+            mobile=viewport.mobile,
+        )
+
+    async def screenshot(self, clip: Json | None = None, image_format: str = "jpeg") -> bytes:
+        area = {"clip": clip | {"scale": 1}, "captureBeyondViewport": True} if clip else {}
+        quality = {"quality": 80} if image_format == "jpeg" else {}
+        reply = await self.session.send("Page.captureScreenshot", format=image_format, **quality, **area)
+        return base64.b64decode(reply["data"])
+
+    async def find_busy_script(self, seconds: float) -> list[Position] | None:
+        """Load the page under the debugger, and say where it runs without yielding; None if it does not."""
+        urls: dict[str, str] = {}
+        self.session.on("Debugger.scriptParsed", lambda script: urls.update({script["scriptId"]: script["url"]}))
+        await self.session.send("Debugger.enable")
+        await self.session.send("Debugger.setBreakpointsActive", active=False)  # Passes over `debugger` statements.
+        visit = asyncio.create_task(self._visit())
+        deadline = time.monotonic() + 2 * seconds
+        try:
+            # A page that is only slow still answers between its tasks.
+            while (await asyncio.wait([self.session.send("Runtime.evaluate", expression="0")], timeout=seconds))[0]:
+                if (await asyncio.wait([visit], timeout=0.05))[0] or time.monotonic() > deadline:
+                    return None
+            paused = self.session.next("Debugger.paused")
+            self.session.send("Debugger.pause")
+            frames = (await asyncio.wait_for(paused, seconds))["callFrames"]
+        except TimeoutError:
+            return None
+        finally:
+            self.journal.left_traces = True
+            await _cancel(visit)
+        stack = [frame | frame["location"] | {"url": urls.get(frame["location"]["scriptId"], "")} for frame in frames]
+        return frames_of({"callFrames": stack}) or None
+
+    async def _visit(self) -> None:
+        await self._load()
+        await self._reveal()
+
+    async def _load(self) -> None:
+        send, mobile = self.session.send, self.viewport.mobile
+        device = "Linux; Android 10; K" if mobile else "X11; Linux x86_64"
+        agent = f"Mozilla/5.0 ({device}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{self._version}"
+        send("Emulation.setUserAgentOverride", userAgent=f"{agent} {'Mobile ' * mobile}Safari/537.36")
+        send("Emulation.setTouchEmulationEnabled", enabled=mobile)
+        await self.resize(self.viewport)
+        outcome = await send("Page.navigate", url=self.url)
+        if error := outcome.get("errorText"):
+            # An error status with an empty body also ends here, but that is an answer.
+            if not any(request.status and request.status >= 400 for request in self.journal.requests.values()):
+                raise UnreachableError(error.removeprefix("net::"))
+            return
+        await self._settle(TIMERS_MS)
+
+    async def _settle(self, page_ms: int) -> None:
+        """Frames and timers feed each other (observers, transition ends), so they take turns until neither moves."""
+        journal = self.journal
+        rounds, navigations = 0, None
+        while rounds < MOST_SETTLE_ROUNDS:
+            await journal.quiet(self.timeout / 2)
+            if navigations not in (None, journal.navigations):
+                rounds, page_ms = 0, TIMERS_MS
+            navigations, requests = journal.navigations, len(journal.requests)
+            try:
+                moved = await self.probe("nextFrame")
+                # The last round ends on a frame, so that no animation is left half way.
+                last = rounds == MOST_SETTLE_ROUNDS - 1
+                fired = 0 if last else await self._advance(AFTERMATH_MS if rounds else page_ms)
+            except ProtocolError:
+                if navigations == journal.navigations and journal.loaded:
+                    raise
+                continue  # The page navigated under the probe; the next round meets the new one.
+            if navigations == journal.navigations and journal.loaded:
+                rounds += 1
+                if not moved and not fired and requests == len(journal.requests):
+                    return
+            elif journal.stalled:
+                return
+
+    async def _reveal(self) -> bool:
+        stops = await self.probe("prepareReveal", "scroll" in self.journal.listens)
+        if stops is None:
+            return False
+        for stop in range(stops):
+            await self.probe("scrollToStop", stop)
+            await self._advance(SCROLL_STEP_MS)
+        await self._settle(AFTERMATH_MS)
+        return True
+
+    async def _advance(self, page_ms: float) -> int:
+        """Move the page's clock, which waits for every request. Returns the number of timers that fired."""
+        fired = 0
+        while True:
+            await self.journal.quiet(self.timeout / 2)
+            call = f"window[Symbol.for('uiproof.clock')]?.advance({page_ms})"
+            reply = await self.session.send("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
+            step = _result(reply).get("value") or {"fired": 0, "done": True}
+            fired += int(step["fired"])
+            if step["done"]:
+                return fired
+            page_ms = step["left"]
+
+    async def _bounded(self, work: Coroutine[None, None, T]) -> T:
+        task = asyncio.create_task(work)
+        try:
+            ends: list[asyncio.Future[Any]] = [task, self.journal.restless]
+            await asyncio.wait(ends, timeout=self.timeout, return_when=asyncio.FIRST_COMPLETED)
+            if self.journal.restless.done():
+                raise RestlessError(self.journal.restless.result())
+            if not task.done():
+                raise TimeoutError
+            return task.result()
+        finally:
+            await _cancel(task)
+
+    async def _context(self) -> int:
+        navigation = self.journal.navigations
+        if not self._world or self._world[0] != navigation:
+            made = await self.session.send("Page.createIsolatedWorld", frameId=self._frame_id, worldName="uiproof")
+            self.session.send("DOM.getDocument", depth=0)
+            await self._evaluate(scripts.probes(), made["executionContextId"])
+            self._world, self._axe_loaded = (navigation, made["executionContextId"]), False
+        return self._world[1]
+
+    async def _evaluate(self, source: str, context: int) -> None:
+        _result(await self.session.send("Runtime.evaluate", expression=source, contextId=context))
+
+    async def _call(self, name: str, arguments: tuple[object, ...], **options: bool) -> Json:
+        return _result(
+            await self.session.send(
+                "Runtime.callFunctionOn",
+                functionDeclaration=f"uiproof.{name}",
+                executionContextId=await self._context(),
+                arguments=[{"value": argument} for argument in arguments],
+                awaitPromise=True,
+                **options,
+            )
+        )
+
+
+def _result(reply: Json) -> Json:
+    if details := reply.get("exceptionDetails"):
+        raise ProtocolError(details.get("exception", {}).get("description", details["text"]))
+    result: Json = reply["result"]
+    return result
+
+
+async def _cancel(task: "asyncio.Task[Any]") -> None:
+    task.cancel()
+    await asyncio.wait([task])
+    with contextlib.suppress(asyncio.CancelledError):
+        task.exception()

@@ -1,0 +1,80 @@
+"""Parses the command line. Each command's module is imported only when it runs."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from uiproof import __version__
+from uiproof.errors import InputError
+
+EXIT_CODES = {"passed": 0, "passed_with_warnings": 0, "failed": 1, "unavailable": 3}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="uiproof",
+        description="A real browser decides whether a frontend is done, and names the line at fault.",
+        epilog="Exit codes: 0 passed, 1 failed, 2 bad input, 3 unavailable.",
+    )
+    parser.add_argument("--version", action="version", version=f"uiproof {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        added.add_argument("--format", choices=("text", "json"), default="text", help="how to print the result")
+        return added
+
+    check = command("check", "judge pages in a real browser")
+    check.add_argument("targets", nargs="+", metavar="TARGET", help="an HTML file, a folder or a URL")
+    _add_judging_options(check)
+    check.add_argument("--report", metavar="DIR", help="write an HTML report with screenshots to DIR/index.html")
+
+    explain = command("explain", "describe a rule, or list them all")
+    explain.add_argument("code", nargs="?", metavar="CODE", help="such as PAGE_OVERFLOW")
+
+    doctor = command("doctor", "show which browser was found, and try it")
+    doctor.add_argument("--browser", metavar="PATH", help="the Chromium-based browser to use")
+    return parser
+
+
+def _add_judging_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--viewport",
+        action="append",
+        dest="viewports",
+        metavar="WxH",
+        help="judge on this screen only; may be repeated",
+    )
+    add("--root", metavar="DIR", help="the folder to serve as /")
+    add("--offline", action=argparse.BooleanOptionalAction, help="let no request leave")
+    add("--profile", choices=("default", "strict"), help="strict makes warnings errors, and goes down to 320px")
+    add("--timeout", type=float, metavar="SECONDS", help="how long a page may take to come to rest (12)")
+    add("--jobs", type=int, metavar="N", help="pages at a time (one a core, at most 8)")
+    add("--browser", metavar="PATH", help="the Chromium-based browser to use")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        code: int = importlib.import_module(f"uiproof.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"uiproof: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("uiproof: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_CODES["failed"]
+    except OSError as error:
+        print(f"uiproof: {error}", file=sys.stderr)
+        return EXIT_CODES["unavailable"]
+    return code

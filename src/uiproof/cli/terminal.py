@@ -1,0 +1,86 @@
+"""Verdicts and progress as a terminal shows them."""
+
+import contextlib
+import os
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+
+from uiproof.verdict import MOST_TEXT_ENTRIES, Diagnostic, Report, Verdict
+
+_STYLES = {
+    "error": "1;31",
+    "failed": "1;31",
+    "warning": "1;33",
+    "unavailable": "1;35",
+    "gutter": "1;34",
+    "bold": "1",
+    "help": "1;36",
+}
+
+
+def paint(text: str, style: str) -> str:
+    wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+    return f"\x1b[{_STYLES.get(style, '1;32')}m{text}\x1b[0m" if wanted else text
+
+
+def print_report(report: Report) -> None:
+    shown: set[object] = set()
+    for verdict in report.results:
+        print_verdict(verdict, shown)
+    if len(report.results) > 1 or report.skipped:
+        print(paint(report.summary, report.status))
+
+
+def print_verdict(verdict: Verdict, shown: set[object]) -> None:
+    """`shown` holds the causes that earlier pages have printed, as those in a shared stylesheet."""
+    print(f"{paint(verdict.target.name, 'bold')}: {paint(verdict.summary, verdict.status)}")
+    for diagnostic in verdict.diagnostics[:MOST_TEXT_ENTRIES]:
+        key = (diagnostic.code, diagnostic.location, diagnostic.suggestion)
+        if diagnostic.location and key in shown:
+            print(
+                f"{paint(diagnostic.severity, diagnostic.severity)} {diagnostic.code} {diagnostic.location}: as above"
+            )
+        elif diagnostic.severity == "warning" and not verdict.valid:
+            print(diagnostic.text(with_suggestion=False).replace("warning", paint("warning", "warning"), 1))
+        else:
+            print(_in_full(diagnostic))
+        shown.add(key)
+    if (rest := len(verdict.diagnostics) - MOST_TEXT_ENTRIES) > 0:
+        print(f"... and {rest} more; --format json lists them all.")
+    if verdict.diagnostics:
+        print()
+
+
+def _in_full(diagnostic: Diagnostic) -> str:
+    lines = [f"{paint(f'{diagnostic.severity} {diagnostic.code}', diagnostic.severity)}: {diagnostic.message}"]
+    number = str(diagnostic.location.line) if diagnostic.location else " "
+    margin = " " * len(number)
+    if diagnostic.location:
+        lines.append(f"{margin}{paint('-->', 'gutter')} {diagnostic.location}")
+    if excerpt := diagnostic.excerpt:
+        before, marked = excerpt.text[: excerpt.start], excerpt.text[excerpt.start : excerpt.start + excerpt.length]
+        carets = " " * _cells(before) + paint("^" * max(1, _cells(marked)), diagnostic.severity)
+        lines += [f"{paint(f'{number} |', 'gutter')} {excerpt.text}", f"{paint(f'{margin} |', 'gutter')} {carets}"]
+    return "\n".join([*lines, f"{margin} {paint('= fix:', 'help')} {diagnostic.suggestion}"])
+
+
+def _cells(text: str) -> int:
+    return sum(
+        2 if unicodedata.east_asian_width(letter) in "WF" else not unicodedata.combining(letter) for letter in text
+    )
+
+
+@contextlib.contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[], object]]:
+    """Yields the function to call after each page. The bar shows only on a terminal, and for more than one page."""
+    if total < 2 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)

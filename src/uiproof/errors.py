@@ -1,0 +1,22 @@
+"""The two ways an operation ends without a judgement."""
+
+
+class InputError(ValueError):
+    """The request itself is wrong: a missing path, a bad setting. Exit code 2."""
+
+
+class UnavailableError(Exception):
+    """The browser or the network is at fault, not the page. Exit code 3."""
+
+    def __init__(self, code: str, message: str, suggestion: str = "Run the check again.") -> None:
+        super().__init__(message)
+        self.code = code
+        self.suggestion = suggestion
+
+
+UNAVAILABLE_CODES = {
+    "BROWSER_UNAVAILABLE": "No browser was found, it did not start, or it crashed twice on this page.",
+    "CHECK_TIMED_OUT": "The time limit passed, and no script of the page was found to be the cause.",
+    "DEPENDENCY_UNAVAILABLE": "The page needs a script, stylesheet or data from another site, and that did not arrive.",
+    "TARGET_UNREACHABLE": "No server answered at the URL.",
+}

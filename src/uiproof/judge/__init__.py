@@ -1,0 +1,1 @@
+"""Turns pages into verdicts. It knows no model."""

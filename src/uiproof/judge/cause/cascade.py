@@ -1,0 +1,187 @@
+"""Which declaration gives an element its value for a property, and where that is written."""
+
+import re
+from dataclasses import dataclass
+
+from uiproof.browser.cdp import Json
+from uiproof.browser.tab import Tab
+from uiproof.judge.cause.markup import Markup
+from uiproof.judge.cause.sources import Sources, Span, is_vendored
+
+# The other names under which a property can be set.
+SET_BY = {
+    "width": ("inline-size",),
+    "min-width": ("min-inline-size",),
+    "height": ("block-size",),
+    "min-height": ("min-block-size",),
+    "max-height": ("max-block-size",),
+    "flex-basis": ("flex",),
+    "flex-shrink": ("flex",),
+    "flex-wrap": ("flex-flow",),
+    "grid-template-columns": ("grid-template", "grid"),
+    "grid-template-rows": ("grid-template", "grid"),
+    "grid-row-start": ("grid-row", "grid-area"),
+    "grid-column-start": ("grid-column", "grid-area"),
+    "column-gap": ("gap", "grid-gap", "grid-column-gap"),
+    "justify-content": ("place-content",),
+    "align-items": ("place-items",),
+    "overflow-x": ("overflow",),
+    "overflow-y": ("overflow",),
+    "white-space": ("text-wrap", "text-wrap-mode"),
+    "font-size": ("font",),
+    "line-height": ("font",),
+    "color": ("-webkit-text-fill-color",),
+    **{
+        f"{prefix}{side}": (group, f"{group}-{axis}", f"{group}-{axis}-{end}")
+        for prefix, group in (("margin-", "margin"), ("padding-", "padding"), ("", "inset"))
+        for side, axis, end in (
+            ("left", "inline", "start"),
+            ("right", "inline", "end"),
+            ("top", "block", "start"),
+            ("bottom", "block", "end"),
+        )
+    },
+}
+INHERITED = ("color", "font-size", "line-height", "white-space", "word-break", "letter-spacing", "visibility")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    value: str
+    important: bool
+    # The protocol's record of the property, and of the rule that holds it (None for a style attribute).
+    record: Json
+    rule: Json | None
+    # The element that it applies to: `depth` ancestors above the one that was asked about.
+    element: int
+    depth: int
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.value}"
+
+
+class Cascade:
+    def __init__(self, tab: Tab, sources: Sources, markup: Markup) -> None:
+        self._tab = tab
+        self._sources = sources
+        self._markup = markup
+        self._sheets: dict[str, Json] | None = None
+        self._matched: dict[int, Json] = {}
+
+    async def winner(self, element: int, name: str, pseudo: str = "") -> Declaration | None:
+        """The author's declaration that takes effect, looking up the tree for a property that is inherited."""
+        names = (name, *SET_BY.get(name, ()))
+        levels = await self._levels(element, pseudo)
+        for level in levels if name in INHERITED or name.startswith("--") else levels[:1]:
+            # The protocol lists rules from weakest to strongest, layers included.
+            candidates = [declaration for declaration in level if declaration.name in names]
+            important = [declaration for declaration in candidates if declaration.important]
+            if candidates and (found := (important or candidates)[-1]).value != "inherit":
+                return found
+        return None
+
+    async def definition(self, declaration: Declaration, pseudo: str = "") -> Declaration:
+        """Follow var() to the custom property that holds the value."""
+        seen = {declaration.name}
+        while (names := re.findall(r"var\(\s*(--[^\s,)]+)", declaration.value)) and names[0] not in seen:
+            seen.add(names[0])
+            if not (found := await self.winner(declaration.element, names[0], pseudo)):
+                break
+            declaration = found
+        return declaration
+
+    async def own_rule(self, element: int, pseudo: str = "") -> Json | None:
+        """The strongest rule written for this element in the user's own sheets: where a declaration would be added."""
+        for declaration in reversed((await self._levels(element, pseudo))[0]):
+            if (rule := declaration.rule) and not re.search(r"\*|,", rule["selectorList"]["text"]):
+                url = (await self.sheets()).get(rule["styleSheetId"], {}).get("sourceURL", "")
+                if not is_vendored(url):
+                    return rule
+        return None
+
+    async def place(self, declaration: Declaration) -> Span | None:
+        if declaration.rule:
+            return await self.place_in_sheet(declaration.rule, declaration.record["range"], declaration.record["text"])
+        element = await self._tab.probe("ancestor", declaration.element, declaration.depth)
+        name = re.escape(declaration.name)
+        tag = await self._markup.tag(element)
+        if tag and (attribute := tag.attribute("style")):
+            text = attribute.source.text[attribute.start : attribute.end]
+            if written := list(re.finditer(rf"""(?<![\w-]){name}\s*:[^;"']*""", text, re.IGNORECASE)):
+                return Span(
+                    attribute.source, attribute.start + written[-1].start(), attribute.start + written[-1].end()
+                )
+        camel = re.escape(re.sub(r"-(\w)", lambda match: match[1].upper(), declaration.name))
+        assignment = rf"""style\.{camel}\s*=(?!=)[^;\n]*|setProperty\(\s*["'`]{name}["'`][^;\n]*"""
+        return await self._sources.only_match(assignment, "Script") or await self._markup.place(element)
+
+    async def place_in_sheet(self, rule: Json, where: Json, written: str) -> Span | None:
+        """Where `written`, a declaration or a selector of `rule`, stands in the user's files."""
+        sheet = (await self.sheets()).get(rule["styleSheetId"])
+        source = await self._sources.get(sheet["sourceURL"]) if sheet and sheet["sourceURL"] else None
+        wanted = r"\s*".join(map(re.escape, re.findall(r"[\w-]+|\S", written.rstrip("; "))))
+        if sheet and sheet["sourceURL"] and not source:
+            return None
+        if sheet and source:
+            # A <style> element's ranges count from its own start.
+            column = where["startColumn"] + (0 if where["startLine"] else int(sheet["startColumn"]))
+            start = source.offset(int(sheet["startLine"]) + where["startLine"], column)
+            if start is not None and (match := re.compile(wanted).match(source.text, start)):
+                return Span(source, *match.span())
+        # A sheet that a script made has no true address, so its text is looked for in the page and its scripts.
+        selector = r"\s*".join(map(re.escape, rule["selectorList"]["text"].split()))
+        for pattern in (rf"{selector}\s*\{{[^{{}}]*?({wanted})", rf"(?<![\w-]){wanted}(?=\s*[;{{}}])"):
+            if span := await self._sources.only_match(pattern, "Script"):
+                return span
+        return None
+
+    async def sheets(self) -> dict[str, Json]:
+        if self._sheets is None:
+            sheets = self._sheets = {}
+            self._tab.session.on(
+                "CSS.styleSheetAdded", lambda added: sheets.update({added["header"]["styleSheetId"]: added["header"]})
+            )
+            await self._tab.session.send("CSS.enable")
+        return self._sheets
+
+    async def _levels(self, element: int, pseudo: str) -> list[list[Declaration]]:
+        """The declarations that match the element, then those that match each ancestor."""
+        if element not in self._matched:
+            await self.sheets()
+            node = await self._tab.node_id(element)
+            self._matched[element] = await self._tab.session.send("CSS.getMatchedStylesForNode", nodeId=node)
+        matched = self._matched[element]
+        levels = [
+            _declarations(level, element, depth) for depth, level in enumerate([matched, *matched.get("inherited", ())])
+        ]
+        if pseudo:
+            own = [
+                entry["matches"]
+                for entry in matched.get("pseudoElements", ())
+                if entry["pseudoType"] == pseudo.strip(":")
+            ]
+            levels.insert(0, _declarations({"matchedCSSRules": own[0] if own else []}, element, 0))
+        return levels
+
+
+def _declarations(level: Json, element: int, depth: int) -> list[Declaration]:
+    rules = [match["rule"] for match in level.get("matchedCSSRules", ()) if match["rule"]["origin"] == "regular"]
+    styles: list[tuple[Json, Json | None]] = [(rule["style"], rule) for rule in rules]
+    if "inlineStyle" in level:
+        styles.append((level["inlineStyle"], None))
+    return [
+        Declaration(
+            name=record["name"] if record["name"].startswith("--") else record["name"].lower(),
+            value=re.sub(r"\s*!\s*important$", "", record["value"].strip()),
+            important=record.get("important", False),
+            record=record,
+            rule=rule,
+            element=element,
+            depth=depth,
+        )
+        for style, rule in styles
+        for record in style["cssProperties"]
+        # Entries without a range are longhands that the browser derived, not something written.
+        if "range" in record and record.get("parsedOk", True) and not record.get("disabled")
+    ]

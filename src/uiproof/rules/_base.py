@@ -1,0 +1,91 @@
+"""What a rule is, what it is given, and what it gives back."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from uiproof.browser.cdp import Json
+from uiproof.browser.journal import Position, Request
+from uiproof.browser.tab import Tab
+from uiproof.verdict import Severity, count, shorten
+from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.targets import without_credentials
+
+# The families of explanation that the judge tries by experiment.
+Family = Literal["wide", "tall", "displaced", "covering", "unseen cover", "clipping", "hidden"]
+
+
+@dataclass
+class View:
+    """A page at rest on one viewport."""
+
+    tab: Tab
+    basics: Json
+    offline: bool
+    _loaders: list[Json] | None = None
+
+    async def loaders(self, url: str | None = None) -> list[Json]:
+        """The elements that load a file: all of them, or those that load `url`."""
+        if self._loaders is None:
+            self._loaders = await self.tab.probe("loaders")
+        return [loader for loader in self._loaders or () if url in (None, loader["url"])]
+
+    @property
+    def fits_screen(self) -> bool:
+        """False when a phone lays the page out at some other width, so that its layout says nothing."""
+        return not self.tab.viewport.mobile or abs(self.basics["layoutWidth"] - self.tab.viewport.width) <= 1
+
+    def file_of(self, url: str) -> str | None:
+        """The name within the served root, for an address on our own file server."""
+        mount = self.tab.mount
+        return mount.site.file_for(urlsplit(url).path) if mount and url.startswith(f"{mount.origin}/") else None
+
+    def name_of(self, url: str) -> str:
+        """A path for a local file; else the address, without what may be secret in it."""
+        if self.tab.mount and (file := self.file_of(url)):
+            return display_name(self.tab.mount.site.files.root / file)
+        return without_credentials(url).partition("#")[0].partition("?")[0]
+
+    def plain(self, text: str, limit: int) -> str:
+        """Text from the page, without this visit's random origin."""
+        return shorten(text.replace(self.tab.mount.origin, "") if self.tab.mount else text, limit)
+
+
+@dataclass
+class Finding:
+    """A fault, with whatever leads to its place in the source. The judge follows the first lead that is given."""
+
+    message: str
+    suggestion: str
+    element: Json | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
+    # A defect that the page can measure again, and the families of cause to try on it.
+    defect: tuple[int, tuple[Family, ...]] | None = None
+    # An element and a property: the declaration that wins for it.
+    style: tuple[int, str] | None = None
+    frames: list[Position] = field(default_factory=list)
+    request: Request | None = None
+    # Tells apart findings that share a place in the source.
+    key: str = ""
+    # Real, but it stops nobody reading or using the page: a warning whatever the rule's severity.
+    harmless: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    severity: Severity
+    source: str
+    judge: Callable[[View], Awaitable[list[Finding]]]
+    # Whether the strict profile makes this warning an error.
+    strict: bool = True
+
+    @property
+    def manual(self) -> str:
+        return (sys.modules[self.judge.__module__].__doc__ or "").strip()
+
+
+def and_others(total: int) -> str:
+    return f" (and {count(total - 1, 'other')})" if total > 1 else ""

@@ -1,0 +1,105 @@
+"""The page, or a file that it asks for, does not load.
+
+This is an error for the page's own stylesheets, scripts, images, media, frames and data files, and for any image that a
+server refuses. It is a warning where the page carries on whole: a font, an image that was replaced or is not shown, an
+API call, or another site's optional file.
+
+```html
+<img src="images/Logo.png" alt="Acme"> <!-- The file is images/logo.png. -->
+```
+
+Instead, correct the address or add the file.
+"""
+
+import os
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from uiproof.browser.journal import Request
+from uiproof.rules._base import Finding, Rule, View
+from uiproof.verdict import shorten
+
+NOUNS = {"Document": "page", "XHR": "request for", "Fetch": "request for", "Other": "file", "TextTrack": "text track"}
+# Asked for by the browser on its own account, or only in case they are needed.
+UNSEEN_KINDS = ("Ping", "Prefetch", "Preflight", "Manifest", "CSPViolationReport")
+
+
+async def judge(view: View) -> list[Finding]:
+    journal = view.tab.journal
+    findings = []
+    for request in journal.failures():
+        if request.blocked or request.kind in UNSEEN_KINDS or request.url.endswith("/favicon.ico"):
+            continue
+        name = shorten(view.name_of(request.url), 120)
+        loaders = await view.loaders(request.url)
+        findings.append(
+            Finding(
+                f"The {NOUNS.get(request.kind, request.kind.lower())} {name} failed: {request.failure}.",
+                _advice(view, request),
+                await view.tab.probe("describeNumber", loaders[0]["id"]) if loaders else None,
+                {"url": name, "status": request.status},
+                request=request,
+                key=name,
+                harmless=not await _is_missed(view, request),
+            )
+        )
+    failed = {request.url for request in journal.failures()}
+    for image in await view.loaders():
+        if (
+            image["shown"]
+            and image["broken"]
+            and image["url"] not in failed
+            and image["url"].startswith(("data:", journal.origin))
+        ):
+            name = shorten(view.name_of(image["url"]), 60)
+            element = await view.tab.probe("describeNumber", image["id"])
+            advice = "Point it at a real image file."
+            findings.append(Finding(f"{name} is not an image that the browser can show.", advice, element, key=name))
+    return findings
+
+
+async def _is_missed(view: View, request: Request) -> bool:
+    """Whether a person is worse off for the failure."""
+    own = view.tab.journal.is_own(request.url)
+    loaders = await view.loaders(request.url)
+    if request.kind == "Document" and request.main_frame:
+        return True
+    if not own and not (request.kind == "Image" and request.status in (404, 410)):
+        return False
+    if request.kind == "Image":
+        # With no element that names it, it is a background; unless a script or a fallback took it away.
+        from_markup = request.initiator["type"] == "script" or request.initiator.get("lineNumber") is not None
+        return any(loader["shown"] for loader in loaders) if loaders else not from_markup
+    if request.kind == "Media":
+        return any(loader["broken"] for loader in loaders)
+    if request.kind in ("Fetch", "XHR"):
+        suffix = PurePosixPath(urlsplit(request.url).path).suffix
+        return (request.method == "GET" and suffix not in ("", ".php")) or (
+            not view.tab.mount and (request.status or 0) >= 500
+        )
+    return request.kind in ("Stylesheet", "Script", "Document") and not (loaders and loaders[0]["optional"])
+
+
+def _advice(view: View, request: Request) -> str:
+    if view.tab.mount and (name := view.file_of(request.url)):
+        root = view.tab.mount.site.files.root
+        if request.method not in ("GET", "HEAD"):
+            return "A file server cannot answer this. Start the real server and check its URL."
+        if os.path.isfile(root / name):  # noqa: PTH113 - Path.is_file raises on long names
+            return "Dotfiles, unreadable files and links that leave the root are not served. Move it, or set --root."
+        if spelled := _other_case(root, name):
+            return f"The file is named {spelled}; letter case matters on most servers."
+    return "Correct the address, or add the file."
+
+
+def _other_case(root: Path, name: str) -> str | None:
+    path = root
+    for part in PurePosixPath(name).parts:
+        try:
+            path = next(entry for entry in path.iterdir() if entry.name.casefold() == part.casefold())
+        except (OSError, StopIteration):
+            return None
+    return path.relative_to(root).as_posix()
+
+
+RULE = Rule("RESOURCE_FAILED", "error", "browser-network", judge)

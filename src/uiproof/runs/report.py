@@ -1,0 +1,58 @@
+"""A self-contained HTML report."""
+
+import base64
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from uiproof.errors import InputError
+from uiproof.verdict import WORST_FIRST, Picture, Report, Verdict
+from uiproof.workspace.targets import is_report
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+class HtmlReport:
+    """Each page's section goes to a scratch file as it is finished, so that memory does not grow with the batch."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "index.html"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if self.path.exists() and not is_report(self.path):
+                raise InputError(f"{self.path} exists and is not a uiproof report. Choose another folder.")
+            self._scratch = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - closed by finish()
+        except OSError as error:
+            raise InputError(f"Cannot write a report to {folder}: {error.strerror}.") from None
+        self._sections: dict[str, tuple[int, int]] = {}
+        self._templates = _environment()
+
+    def add(self, verdict: Verdict, pictures: list[Picture]) -> None:
+        section = self._templates.get_template("page.html").render(verdict=verdict, pictures=pictures).encode()
+        self._sections[verdict.target.name] = (self._scratch.tell(), len(section))
+        self._scratch.write(section)
+
+    def finish(self, report: Report) -> Path:
+        def sections() -> Iterator[str]:
+            for verdict in sorted(report.results, key=lambda verdict: WORST_FIRST.index(verdict.status)):
+                start, length = self._sections[verdict.target.name]
+                self._scratch.seek(start)
+                yield self._scratch.read(length).decode()
+
+        draft = self.path.with_name(f".index.{os.getpid()}.tmp")
+        with self._scratch:
+            self._templates.get_template("report.html").stream(report=report, sections=sections()).dump(str(draft))
+        return draft.replace(self.path)
+
+
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader
+
+    environment = Environment(
+        loader=PackageLoader("uiproof.runs"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    return environment

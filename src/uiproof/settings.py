@@ -1,0 +1,99 @@
+"""Settings: arguments first, then UIPROOF_* variables, then uiproof.toml."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from uiproof.errors import InputError
+
+FILE_NAME = "uiproof.toml"
+SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
+
+
+class Ignore(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    code: str
+    path: str | None = None
+    selector: str | None = None
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    profile: Literal["default", "strict"] = "default"
+    viewports: tuple[str, ...] = ()
+    root: str | None = None
+    offline: bool = False
+    browser: str | None = None
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 12.0
+    jobs: Annotated[int, msgspec.Meta(ge=1, le=64)] = min(os.cpu_count() or 2, 8)
+    ignore: tuple[Ignore, ...] = ()
+    # The folder of uiproof.toml, which its paths are relative to.
+    base: str = "."
+
+
+def load(**arguments: object) -> Settings:
+    """Arguments that are None count as not given."""
+    given = {name: _plain(value) for name, value in arguments.items() if value is not None}
+    merged: dict[str, Any] = {}
+    for origin, values in (_from_file(), ("a UIPROOF_ variable", _from_environment()), ("the arguments", given)):
+        try:
+            msgspec.convert(values, Settings, strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(f"Bad setting in {origin}: {error}") from None
+        merged |= values
+    settings = msgspec.convert(merged, Settings, strict=False)
+    for viewport in settings.viewports:
+        parse_size(viewport)
+    return settings
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*", text)
+    if not match or not all(SMALLEST_SIDE <= int(side) <= LARGEST_SIDE for side in match.groups()):
+        raise InputError(
+            f"Bad viewport {text!r}: write WIDTHxHEIGHT, such as 375x812, each from {SMALLEST_SIDE} to {LARGEST_SIDE}."
+        )
+    return int(match[1]), int(match[2])
+
+
+def _plain(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _from_environment() -> dict[str, Any]:
+    names = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs")
+    values: dict[str, Any] = {name: value for name in names if (value := os.environ.get(f"UIPROOF_{name.upper()}"))}
+    if "viewports" in values:
+        values["viewports"] = values["viewports"].split(",")
+    return values
+
+
+def _from_file() -> tuple[str, dict[str, Any]]:
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (path := folder / FILE_NAME).is_file():
+            return os.path.relpath(path), _read(path)
+        if (folder / ".git").exists():
+            break
+    return FILE_NAME, {}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    name = os.path.relpath(path)
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"Cannot read {name}: TOML files must be saved as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"Cannot read {name}: {error}") from None
+    # The file comes with a checkout, so it may neither name a program to run nor expose files beyond its project.
+    if "browser" in values:
+        raise InputError(f"{name} cannot choose a program to run. Set UIPROOF_BROWSER or pass --browser.")
+    if isinstance(values.get("root"), str):
+        root = (path.parent / values["root"]).resolve()
+        if not root.is_relative_to(path.parent.resolve()):
+            raise InputError(f"`root` in {name} must lie inside that file's folder. Pass --root for any other.")
+        values["root"] = str(root)
+    return values | {"base": str(path.parent)}

@@ -1,0 +1,231 @@
+"""The result that every operation returns, and the short text that models read."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import msgspec
+
+Status = Literal["passed", "passed_with_warnings", "failed", "unavailable"]
+Severity = Literal["error", "warning"]
+StageStatus = Literal["passed", "failed", "skipped", "unavailable"]
+
+SCHEMA_VERSION = 1
+MOST_TEXT_ENTRIES = 10
+# A proven fault outranks a page that could not be judged: there is something to mend either way.
+WORST_FIRST: tuple[Status, ...] = ("failed", "unavailable", "passed_with_warnings", "passed")
+
+
+class Location(msgspec.Struct, frozen=True):
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class Excerpt(msgspec.Struct, frozen=True):
+    """The located line, or a window on it if it is long, with the part to underline."""
+
+    text: str
+    start: int
+    length: int
+
+
+class Diagnostic(msgspec.Struct, kw_only=True):
+    severity: Severity
+    stage: str = "render"
+    source: str
+    code: str
+    message: str
+    viewport: str | None = None
+    scenario_key: str | None = None
+    profile_key: str | None = None
+    selector: str | None = None
+    location: Location | None = None
+    excerpt: Excerpt | None = None
+    facts: dict[str, Any] = {}
+    suggestion: str = ""
+
+    def text(self, *, with_suggestion: bool = True) -> str:
+        where = " ".join(str(part) for part in (self.severity, self.code, self.location) if part)
+        advice = f"\n  fix: {self.suggestion}" if with_suggestion and self.suggestion else ""
+        return f"{where}: {self.message}{advice}"
+
+
+class Target(msgspec.Struct, frozen=True):
+    kind: str
+    name: str
+    candidate_hash: str | None = None
+
+
+class Verdict(msgspec.Struct, kw_only=True):
+    target: Target
+    validation_profile_version: str
+    status: Status
+    valid: bool
+    retryable: bool
+    summary: str
+    stages: dict[str, StageStatus]
+    scenarios: list[dict[str, Any]] = []
+    diagnostics: list[Diagnostic] = []
+    ignored: int = 0
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "warning"]
+
+    def text(self) -> str:
+        """The short form for models: errors first, one entry per cause, at most ten."""
+        errors = self.errors
+        entries = [error.text() for error in errors]
+        entries += [warning.text(with_suggestion=not errors) for warning in self.warnings]
+        rest = len(entries) - MOST_TEXT_ENTRIES
+        more = [f"... and {rest} more."] if rest > 0 else []
+        return "\n".join([f"{self.target.name}: {self.summary}", *entries[:MOST_TEXT_ENTRIES], *more])
+
+    def to_json(self) -> str:
+        return to_json(self)
+
+    def __bool__(self) -> bool:
+        # `assert uiproof.check(page)` must not pass merely because a verdict came back.
+        return self.valid
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+class Skipped(msgspec.Struct, frozen=True):
+    name: str
+    reason: str
+
+
+class Report(msgspec.Struct, kw_only=True):
+    """The verdicts of one run."""
+
+    schema_version: int = SCHEMA_VERSION
+    status: Status
+    summary: str
+    results: list[Verdict]
+    skipped: list[Skipped] = []
+
+    def to_json(self) -> str:
+        return to_json(self)
+
+    def __bool__(self) -> bool:
+        return is_pass(self.status)
+
+
+class Picture(msgspec.Struct):
+    """A JPEG screenshot, with the box (x, y, width, height) of each diagnostic that shows in it."""
+
+    viewport: str
+    image: bytes
+    width: float
+    height: float
+    boxes: list[tuple[Diagnostic, list[float]]]
+    close_up: bool = False
+    # The left edge and width of the screen within a picture of the whole page.
+    screen: tuple[float, float] | None = None
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
+
+
+def is_pass(status: Status) -> bool:
+    return status in ("passed", "passed_with_warnings")
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return min(statuses, key=WORST_FIRST.index)
+
+
+def conclude(
+    target: Target,
+    profile_version: str,
+    diagnostics: Sequence[Diagnostic],
+    *,
+    unavailable: bool = False,
+    ignored: int = 0,
+) -> Verdict:
+    """The verdict that these diagnostics add up to."""
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    warnings = len(diagnostics) - errors
+    status: Status = "failed" if errors else "passed_with_warnings" if warnings else "passed"
+    counts = [count(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number]
+    counts += [f"{ignored} ignored"] if ignored else []
+    summary = ("failed" if errors else "passed") + (f" ({', '.join(counts)})" if counts else "")
+    render: StageStatus = "failed" if errors else "passed"
+    if unavailable:
+        status, render, summary = (
+            "unavailable",
+            "unavailable",
+            "unavailable (not judged; do not edit the page for this)",
+        )
+    return Verdict(
+        target=target,
+        validation_profile_version=profile_version,
+        status=status,
+        valid=is_pass(status),
+        retryable=unavailable,
+        summary=summary,
+        stages={"contract": "passed", "compile": "skipped", "render": render},
+        diagnostics=sorted(diagnostics, key=lambda diagnostic: diagnostic.severity != "error"),
+        ignored=ignored,
+    )
+
+
+def summarise(results: list[Verdict], skipped: Sequence[Skipped] = ()) -> Report:
+    tally = {
+        "failed": sum(verdict.status == "failed" for verdict in results),
+        "unavailable": sum(verdict.status == "unavailable" for verdict in results),
+        "passed": sum(verdict.valid for verdict in results),
+    }
+    summary = f"{count(len(results), 'page')}: " + ", ".join(f"{n} {word}" for word, n in tally.items() if n)
+    if ignored := sum(verdict.ignored for verdict in results):
+        summary += f"; {count(ignored, 'finding')} ignored"
+    if skipped:
+        summary += f"; {count(len(skipped), 'file')} skipped (templates or fragments)"
+    status = worst(verdict.status for verdict in results)
+    return Report(status=status, summary=summary, results=results, skipped=list(skipped))
+
+
+def combine(report: Report, name: str) -> Verdict:
+    """One verdict for a folder. A cause that several pages share is listed once, with those pages."""
+    causes: dict[object, Diagnostic] = {}
+    for verdict in report.results:
+        for found in verdict.diagnostics:
+            key = (found.code, found.location, found.facts.get("url")) if found.location else id(found)
+            first = causes.setdefault(key, msgspec.structs.replace(found, facts=found.facts | {"pages": []}))
+            first.facts["pages"].append(verdict.target.name)
+            if not found.location:
+                first.message = f"{verdict.target.name}: {found.message}"
+    hashes = "".join(verdict.target.candidate_hash or "" for verdict in report.results)
+    return msgspec.structs.replace(
+        next(verdict for verdict in report.results if verdict.status == report.status),
+        target=Target("site", name, f"sha256:{hashlib.sha256(hashes.encode()).hexdigest()}"),
+        summary=report.summary,
+        diagnostics=sorted(causes.values(), key=lambda diagnostic: diagnostic.severity != "error"),
+        ignored=sum(verdict.ignored for verdict in report.results),
+    )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line with no control characters, so that page text cannot steer a terminal or pose as an entry."""
+    line = "".join(filter(str.isprintable, " ".join(text[: limit * 8].split())))
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def quote(text: str, limit: int = 40) -> str:
+    return json.dumps(shorten(text, limit), ensure_ascii=False)

@@ -1,0 +1,99 @@
+"""Which folder is served for a page, and which file answers each URL path."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot
+
+PROJECT_MARKERS = (".git", "package.json", "pyproject.toml", "uiproof.toml")
+MOST_FILES_SCANNED = 200
+# Anything written like a path after a quote, `=` or `(`: attributes, url(), @import, import and fetch alike.
+_REFERENCE = re.compile(rb"""["'`(=,]\s?((?:\.{0,2}/)?[^\s"'`()<>?#=,:;{}]{1,300}\.\w{1,5})(?![\w.])""")
+_LINK = re.compile(rb"<a\s[^<>]*>", re.IGNORECASE)
+
+
+@dataclass
+class Site:
+    """One page and the files that it may load."""
+
+    files: Snapshot
+    page: str
+    # Where `/assets/...` lives when that is not directly under the root: first path segment -> folder.
+    absolute_bases: dict[str, str] = field(default_factory=dict)
+
+    def file_for(self, url_path: str) -> str:
+        name = unquote(url_path, errors="surrogateescape").lstrip("/")
+        if name != self.page and (base := self.absolute_bases.get(name.partition("/")[0])):
+            name = f"{base}/{name}"
+        return f"{name}index.html" if not name or name.endswith("/") else name
+
+
+def site_for(page: Path, folder: Path, root: Path | None = None) -> Site:
+    """Serve `root` if given; else `folder`, widened only as far as the page's references reach within its project."""
+    bases: dict[str, Path] = {}
+    if root is None:
+        root, bases = _widen(page, folder)
+    absolute_bases = {segment: base.relative_to(root).as_posix() for segment, base in bases.items() if base != root}
+    return Site(Snapshot(root), page.relative_to(root).as_posix(), absolute_bases)
+
+
+def _widen(page: Path, folder: Path) -> tuple[Path, dict[str, Path]]:
+    project = _project_of(folder)
+    outward = [path for path in (folder, *folder.parents) if path.is_relative_to(project)]
+    inward = [path for path in page.parents if path.is_relative_to(folder)][::-1]
+    candidates = [*inward, *outward]
+    root, bases = folder, dict[str, Path]()
+    queue = [page]
+    for source in queue:
+        for reference in _references(source):
+            if reference.startswith("/"):
+                name = reference.lstrip("/")
+                base = next((base for base in candidates if os.path.isfile(base / name)), None)  # noqa: PTH113
+                if base is None:
+                    continue
+                bases.setdefault(name.partition("/")[0], base)
+                targets = [(base / name, base)]
+            else:
+                # A script's imports are relative to the script, but what it fetches is relative to the page.
+                paths = {Path(os.path.normpath(origin.parent / reference)) for origin in (source, page)}
+                targets = [(path, path.parent) for path in sorted(paths) if os.path.isfile(path)]  # noqa: PTH113
+            for target, needed in targets:
+                if not target.is_relative_to(project):
+                    continue
+                root = Path(os.path.commonpath([root, needed]))
+                follow = target.suffix.lower() in (".css", ".js", ".mjs") and len(queue) < MOST_FILES_SCANNED
+                if follow and target not in queue:
+                    queue.append(target)
+    return root, bases
+
+
+def _references(source: Path) -> list[str]:
+    try:
+        if source.stat().st_size > LARGEST_HELD_FILE:
+            return []
+        # Links are not followed, so they give no reason to serve more.
+        content = _LINK.sub(b"", source.read_bytes().replace(b"\0", b""))
+    except OSError:
+        return []
+    found = dict.fromkeys(unquote(os.fsdecode(match)) for match in _REFERENCE.findall(content))
+    return [
+        reference
+        for reference in found
+        if not reference.startswith("//") and (reference.startswith(("/", "../")) or reference.endswith(("css", "js")))
+    ]
+
+
+def _project_of(folder: Path) -> Path:
+    """The widest folder that may be served. Never the home folder or one above it."""
+    home, here = Path.home().resolve(), Path.cwd().resolve()
+    allowed = [folder, *(parent for parent in folder.parents if not home.is_relative_to(parent))]
+    for candidate in allowed:
+        if any((candidate / marker).exists() for marker in PROJECT_MARKERS):
+            return candidate
+    if here in allowed:
+        return here
+    # An unmarked site, such as a download, shows its top by its index page.
+    return next((path for path in reversed(allowed[:4]) if (path / "index.html").is_file()), folder)

@@ -1,0 +1,135 @@
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import uiproof
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+HEAD = '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n'
+
+
+def page(body, css=""):
+    """A whole page, in which `css` starts on line 5 and `body` two lines after it ends."""
+    return f"{HEAD}<style>body {{ margin: 0; font: 16px/1.5 Arial, sans-serif }}\n{css}\n</style><body>\n{body}\n"
+
+
+def codes(verdict):
+    return [diagnostic.code for diagnostic in verdict.diagnostics]
+
+
+def place(diagnostic):
+    return diagnostic.location and str(diagnostic.location)
+
+
+class Warm:
+    """Checkers that stay open for the whole run, on a loop of their own."""
+
+    def __init__(self):
+        self.loop = asyncio.new_event_loop()
+        self.stack = contextlib.AsyncExitStack()
+        self.checkers = {}
+        threading.Thread(target=self.loop.run_forever, daemon=True).start()
+
+    def run(self, work):
+        return asyncio.run_coroutine_threadsafe(work, self.loop).result()
+
+    def checker(self, **options):
+        key = repr(sorted(options.items()))
+        if key not in self.checkers:
+            opened = self.stack.enter_async_context(uiproof.Checker(**{"offline": True, **options}))
+            self.checkers[key] = self.run(opened)
+        return self.checkers[key]
+
+    def check(self, target, **options):
+        return self.run(self.checker(**options).check(target))
+
+
+@pytest.fixture(scope="session")
+def warm():
+    warm = Warm()
+    yield warm
+    warm.run(warm.stack.aclose())
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    """Every test works in an empty project."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".git").mkdir()
+    for name in [name for name in os.environ if name.startswith("UIPROOF_") and name != "UIPROOF_BROWSER"]:
+        monkeypatch.delenv(name)
+    return tmp_path
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@pytest.fixture
+def check(warm):
+    """Writes index.html and any other files, and judges the page."""
+
+    def check(index, files=None, **options):
+        write({"index.html": index, **(files or {})})
+        return warm.check("index.html", **options)
+
+    return check
+
+
+def cli(*arguments, **environment):
+    command = [sys.executable, "-m", "uiproof", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=90)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@pytest.fixture
+def serve():
+    """Starts a loopback server. A route is text, (status, type, text), or a function that answers by itself."""
+    servers = []
+    closing = threading.Event()
+
+    def serve(routes):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                server.requests.append(self.path)
+                route = routes.get(self.path.partition("?")[0], (404, "text/html", "Not found"))
+                if callable(route):
+                    return route(self, closing)
+                status, kind, text = route if isinstance(route, tuple) else (200, "text/html", route)
+                self.send_response(status)
+                self.send_header("Content-Type", kind)
+                self.send_header("Access-Control-Allow-Origin", "*")
+                self.end_headers()
+                self.wfile.write(text.encode())
+                return None
+
+            def do_POST(self):
+                self.do_GET()
+
+            def log_message(self, *arguments):
+                pass
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield serve
+    closing.set()
+    for server in servers:
+        server.shutdown()
+        server.server_close()
