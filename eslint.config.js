@@ -5,7 +5,7 @@ export default [
   { ignores: ["src/uiproof/browser/vendor/", "tests/", "examples/", ".venv/", ".tools/"] },
   js.configs.recommended,
   {
-    files: ["src/**/*.js"],
+    files: ["src/**/*.js", "benchmarks/*.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, uiproof: "readonly", axe: "readonly" } },
     rules: { eqeqeq: "error", "prefer-const": "error", "no-implicit-globals": "error" },
   },

@@ -60,7 +60,7 @@ def test_flags_beat_variables_which_beat_the_file():
     ("toml", "arguments", "message"),
     [
         ("ofline = true", [], "ofline"),
-        ("profile = ", [], "line 1"),
+        ("profile = \n", [], "line 1"),
         ('browser = "sh"', [], "cannot choose a program"),
         ('root = ".."', [], "inside"),
         ('[[ignore]]\ncode = "OVERFLOW"', [], "not a rule"),

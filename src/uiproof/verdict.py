@@ -49,10 +49,11 @@ class Diagnostic(msgspec.Struct, kw_only=True):
     facts: dict[str, Any] = {}
     suggestion: str = ""
 
-    def text(self, *, with_suggestion: bool = True) -> str:
+    def text(self, *, with_suggestion: bool = True, also: Sequence[str] = ()) -> str:
         where = " ".join(str(part) for part in (self.severity, self.code, self.location) if part)
+        others = ", ".join(also)
         advice = f"\n  fix: {self.suggestion}" if with_suggestion and self.suggestion else ""
-        return f"{where}: {self.message}{advice}"
+        return f"{where}: {self.message}{f' Also causes {others}.' if also else ''}{advice}"
 
 
 class Target(msgspec.Struct, frozen=True):
@@ -83,9 +84,11 @@ class Verdict(msgspec.Struct, kw_only=True):
 
     def text(self) -> str:
         """The short form for models: errors first, one entry per cause, at most ten."""
-        errors = self.errors
-        entries = [error.text() for error in errors]
-        entries += [warning.text(with_suggestion=not errors) for warning in self.warnings]
+        causes: dict[object, list[Diagnostic]] = {}
+        for error in self.errors:
+            causes.setdefault((error.facts.get("proved") and error.location) or id(error), []).append(error)
+        entries = [first.text(also=[other.code for other in others]) for first, *others in causes.values()]
+        entries += [warning.text(with_suggestion=not causes) for warning in self.warnings]
         rest = len(entries) - MOST_TEXT_ENTRIES
         more = [f"... and {rest} more."] if rest > 0 else []
         return "\n".join([f"{self.target.name}: {self.summary}", *entries[:MOST_TEXT_ENTRIES], *more])

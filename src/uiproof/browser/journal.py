@@ -87,6 +87,8 @@ class Journal:
         self._pending: dict[str, Request] = {}
         self.errors: dict[object, Message] = {}
         self.console: list[Message] = []
+        # The ids that scripts looked for and did not find.
+        self.missed_lookups: list[Message] = []
         self.navigations = 0
         self.loaded = False
         # A request was given up, so the load event may never come.
@@ -152,7 +154,8 @@ class Journal:
                 return
             self._progress.clear()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._progress.wait(), min(waits, default=patience))
+                async with asyncio.timeout(min(waits, default=patience)):
+                    await self._progress.wait()
             if self._session.gone:
                 raise TargetGoneError(self._session.gone)
 
@@ -256,6 +259,9 @@ class Journal:
         report = json.loads(event["payload"].encode(errors="replace"))
         if "listens" in report:
             self.listens.add(report["listens"])
+            return
+        if "missed" in report:
+            self.missed_lookups.append(Message(report["missed"], _frames_in(report["stack"])))
             return
         if "dialog" in report:
             self.last_disturbance = _frames_in(report["dialog"])

@@ -85,6 +85,7 @@ class Pool:
     async def close(self) -> None:
         for reset in self._resets:
             reset.cancel()
+        await asyncio.gather(*self._resets, return_exceptions=True)
         self._stop_browser()
         self._server.close()
 

@@ -26,8 +26,13 @@ async def judge(view: View) -> list[Finding]:
         return []
     name = blank["element"]["name"]
     if blank["text"] is None:
-        message, advice = f"The page shows nothing: {name} is empty.", f"Check that a script renders into {name}."
-        return [Finding(message, advice, blank["element"])]
+        finding = Finding(
+            f"The page shows nothing: {name} is empty.", f"Check that a script renders into {name}.", blank["element"]
+        )
+        if missed := view.tab.journal.missed_lookups:
+            finding.suggestion = f"A script looks for {quote(missed[0].text)}, which is not there."
+            finding.frames = missed[0].frames
+        return [finding]
     return [
         Finding(
             f"The page shows nothing: it holds {quote(blank['text'])}, but that is never visible.",

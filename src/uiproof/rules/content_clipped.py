@@ -1,6 +1,6 @@
 """Text or a field lies where no scrolling brings it into view.
 
-It is cut off by a box or by the screen's edge, or stays behind a fixed bar. Ellipses, line clamps, carousels, tickers,
+It is cut off by a box or by the screen's edge, or stays behind another box. Ellipses, line clamps, carousels, tickers,
 closed drawers, boxes with a "more" control and text meant for screen readers are not faults.
 
 ```css
@@ -35,15 +35,15 @@ async def judge(view: View) -> list[Finding]:
                 defect=(cut["defect"], ("wide" if cut["axis"] == "x" else "tall", "displaced", "clipping")),
             )
         )
-    for hidden in await view.tab.probe("textUnderBars"):
+    for hidden in await view.tab.probe("coveredText"):
         cover = hidden["cover"]
         findings.append(
             Finding(
                 f"At {width}px, {quote(hidden['text'])} stays behind {cover['name']} at every scroll position.",
-                f"Leave room for {cover['name']}, or make it sticky instead of fixed.",
+                f"Leave room for {cover['name']}, or move it off the text.",
                 hidden["element"],
                 {"covered_by": cover["selector"]},
-                defect=(hidden["defect"], ("covering",)),
+                defect=(hidden["defect"], ("covering", "displaced", "tall")),
             )
         )
     return findings

@@ -35,8 +35,9 @@
   const spy = (owner, name, notice) => {
     owner[name] = new Proxy(owner[name], {
       apply(original, self, values) {
-        notice(values[0]);
-        return apply(original, self, values);
+        const result = apply(original, self, values);
+        notice(values[0], result);
+        return result;
       },
     });
   };
@@ -47,6 +48,12 @@
   spy(ResizeObserver.prototype, "observe", () => listens("resize"));
   spy(window, "matchMedia", (query) => /width/.test(query) && listens("resize"));
   for (const dialog of ["alert", "confirm", "prompt"]) spy(window, dialog, () => report({ dialog: new Error().stack }));
+  let misses = 0;
+  const noticeMiss = (selector, found) => {
+    if (!found && /^#[\w-]+$/.test(selector) && ++misses <= 10) report({ missed: selector, stack: new Error().stack });
+  };
+  spy(Document.prototype, "querySelector", noticeMiss);
+  spy(Document.prototype, "getElementById", (id, found) => found || noticeMiss(`#${String(id)}`, found));
   const noticeHandlers = () => {
     if (window.onscroll || document.onscroll) listens("scroll");
     if (window.onresize) listens("resize");

@@ -155,6 +155,14 @@
     return suspects[topic].length;
   };
 
+  function violationOf(rule, node) {
+    try {
+      return axe.runVirtualRule(rule, node, { elementRef: false, selectors: false }).violations[0];
+    } catch {
+      return null; // A full axe run also counts a check that throws as "cannot tell".
+    }
+  }
+
   let prepared;
   // axe's violations among the suspects, one for each kind of element and reason.
   uiproof.accessibilityViolations = (topic, rules) => {
@@ -171,7 +179,7 @@
         const node = axe.utils.getNodeFromTree(element);
         if (!node || !element.matches(rule.selector) || !rule.matches(element, node)) continue;
         if (rule.excludeHidden && !axe.commons.dom.isVisibleToScreenReaders(node)) continue;
-        const [violation] = axe.runVirtualRule(id, node, { elementRef: false, selectors: false }).violations;
+        const violation = violationOf(id, node);
         const checks = violation && [...violation.nodes[0].any, ...violation.nodes[0].all, ...violation.nodes[0].none];
         if (checks) found.push({ element, rule: id, data: checks.find((check) => check.data)?.data ?? {} });
       }

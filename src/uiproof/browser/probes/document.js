@@ -43,7 +43,13 @@
     const { element, style } = box;
     if (element.matches(`${MEDIA}, input, select, textarea, button`) || /url\(/.test(style.backgroundImage))
       return true;
-    const generates = (pseudo) => !/^(none|normal|"")$/.test(getComputedStyle(element, pseudo).content);
+    const generates = (pseudo) => {
+      const { content, backgroundColor, backgroundImage, borderBottomWidth } = getComputedStyle(element, pseudo);
+      if (content !== '""') return !/^(none|normal)$/.test(content);
+      const painted =
+        uiproof.rgba(backgroundColor)[3] > 0 || backgroundImage !== "none" || parseFloat(borderBottomWidth) > 0;
+      return painted && !box.fillsScreen && element !== document.body;
+    };
     if (generates("::before") || generates("::after")) return true;
     // A closed shadow root cannot be read, so a custom element with a size is taken to show something.
     return element.localName.includes("-") && !element.shadowRoot && !element.firstChild && element.matches(":defined");

@@ -1,6 +1,6 @@
 // Hit testing, which works only on what is scrolled into view.
 {
-  const { lineage } = uiproof;
+  const { lineage, height, area, intersection } = uiproof;
 
   // Elements at a point, topmost first, through open shadow roots.
   function stackAt(x, y, root = document) {
@@ -45,5 +45,53 @@
     }
   }
 
-  Object.assign(uiproof, { stackAt, topAt, whileScrolling });
+  // Whether scrolling can show a flowing line somewhere other than behind a fixed rectangle.
+  function scrollsClear(page, text, line, bar) {
+    if (text.box.inner.scroller) {
+      const { reach, shown } = text.box.inner;
+      const above =
+        Math.max(0, shown.top) + height(line) <= bar.top && line.bottom - (reach.bottom - shown.bottom) <= bar.top;
+      const below =
+        bar.bottom + height(line) <= Math.min(innerHeight, shown.bottom) &&
+        line.top + (shown.top - reach.top) >= bar.bottom;
+      if (above || below) return true;
+    }
+    const { reach } = page.page;
+    const above = bar.top >= height(line) && line.bottom - height(line) / 2 - (reach.bottom - innerHeight) <= bar.top;
+    const below = bar.bottom + height(line) <= innerHeight && line.top + height(line) / 2 - reach.top >= bar.bottom;
+    return above || below;
+  }
+
+  // What is stacked at a point of some texts, topmost first, even where they take no pointer events.
+  function stackOver(texts, point) {
+    const undos = texts
+      .filter((text) => text.box.style.pointerEvents === "none")
+      .map((text) => uiproof.override(text.element, { "pointer-events": "auto" }));
+    const anchor = texts.find((text) => !text.box.fixed) ?? texts[0];
+    const range = new Range();
+    range.selectNodeContents(anchor.node);
+    const before = range.getBoundingClientRect();
+    const locate = () => {
+      const now = range.getBoundingClientRect();
+      return { x: point.x + now.left - before.left, y: point.y + now.top - before.top };
+    };
+    const stack = whileScrolling((bring) => {
+      const inView =
+        point.y > 0 &&
+        point.y < innerHeight &&
+        area(
+          intersection(
+            { left: point.x, right: point.x + 1, top: point.y, bottom: point.y + 1 },
+            anchor.box.inner.shown,
+          ),
+        );
+      if (!inView) bring(anchor.element, locate);
+      const { x, y } = locate();
+      return stackAt(x, y);
+    });
+    for (const undo of undos) undo();
+    return stack;
+  }
+
+  Object.assign(uiproof, { stackAt, topAt, whileScrolling, scrollsClear, stackOver });
 }

@@ -11,6 +11,7 @@
     /^[×✕✖✗⨯x]$|\b(close|dismiss|accept|agree|allow|got it|ok|okay|understand|understood|reject|decline|no,? thanks|not now|later|skip|hide)\b|关闭|關閉|同意|接受|知道了|閉じる|닫기|schließen|akzeptieren|fermer|accepter|cerrar|aceptar|закрыть|принять|إغلاق|موافق/i;
   const EXPAND =
     /\b(more|expand|(show|see|view|read) (all|full)|continue reading)\b|展开|展開|更多|全文|もっと|더보기|mehr|plus|más|المزيد/i;
+  const OPEN = /\b(open|opened|active|expanded|show)\b/i;
   const STEP = /\b(next|prev|previous)\b|^[<>‹›«»←→❮❯◀▶]$|上一|下一/i;
 
   const namesOf = (element) =>
@@ -52,10 +53,8 @@
     const displaced = /absolute|fixed/.test(box.position) || transformed(style) || pulled || shifted;
     if (!displaced) return Math.abs(parseFloat(style.textIndent)) >= box.rect.width;
     const inside = shareInside(box.rect, reach);
-    return (
-      inside < 0.12 ||
-      (inside < 0.9 && transitions(box, /transform|translate|top|bottom|left|right/) && box.position !== "static")
-    );
+    const most = box.position === "static" ? 0.5 : 0.9;
+    return inside < 0.12 || (inside < most && transitions(box, /transform|translate|top|bottom|left|right/));
   }
 
   // One of a row of slides, of which the frame shows a few at a time.
@@ -84,9 +83,12 @@
 
   function expandable(page, frame) {
     if (frame.style.maskImage !== "none" || frame.style.resize !== "none") return true;
-    if (transitions(frame, /height|width|flex|grid-template/)) return true;
     const { element } = frame;
     const neighbours = [element, element.previousElementSibling, element.nextElementSibling].filter(Boolean);
+    const isOpen =
+      neighbours.some((node) => node.matches("[aria-expanded=true], :has(> [aria-expanded=true])")) ||
+      [frame, frame.parent].some((box) => box && OPEN.test(namesOf(box.element)));
+    if (!isOpen && transitions(frame, /height|width|flex|grid-template/)) return true;
     const opens = (control) =>
       control.getAttribute("aria-expanded") === "false" ||
       (!control.matches("a[href]:not([href^='#'])") && says(control, EXPAND));
@@ -96,6 +98,13 @@
       neighbours.some((node) => controlsIn(page, node).some(opens))
     );
   }
+
+  const hasOpenToggle = (page, element) =>
+    element.parentElement?.matches("details[open]") ||
+    page.controls.some(({ element: toggle }) => {
+      const controlled = toggle.getAttribute("aria-controls")?.split(/\s+/).includes(element.getAttribute("id"));
+      return toggle.getAttribute("aria-expanded") === "true" && (controlled || toggle.nextElementSibling === element);
+    });
 
   // A layer over the whole screen that a person can see, with something to press in it or on top of it.
   function isModalLayer(page, layer) {
@@ -117,6 +126,14 @@
   Object.assign(uiproof, {
     between,
     controlsIn,
+
+    // The layer that was laid over `element`, rather than whichever part of it was hit.
+    layerOver(page, cover, element) {
+      const layers = between(page.box(cover), page.box(uiproof.commonAncestor(cover, element)));
+      return (
+        (layers.findLast((layer) => /absolute|fixed|sticky/.test(layer.position)) ?? layers.at(-1))?.element ?? cover
+      );
+    },
 
     modalIsOpen(page) {
       return (page.modalIsOpen ??= page.content.boxes.some(
@@ -165,6 +182,7 @@
           (POPUP.test(namesOf(layer.element)) && layer.element.textContent.trim())
         )
           return "popup";
+        if (layer.position === "absolute" && hasOpenToggle(page, layer.element)) return "popup";
         if (isModalLayer(page, layer)) return "modal";
         if (controls.some((control) => says(control, DISMISS))) return "dismissible";
         if (
@@ -177,6 +195,8 @@
       // A whole panel behind another, as in a stack of cards or a pair of forms that take turns.
       const panel = between(box, shared).at(-1);
       const front = layers.at(-1);
+      // A field folded away behind the button that opens it.
+      if (panel === box && front?.element.matches(CONTROLS) && transitions(box, /width|transform/)) return "folded";
       if (
         panel &&
         front &&

@@ -179,7 +179,7 @@
         AXES[0],
       );
       // A phone widens its layout viewport to fit overflow, and pans over it even under `overflow: hidden`.
-      const pans = innerWidth > outerWidth + 1 || innerWidth > screen.width + 1;
+      const pans = innerWidth > screen.width + 1;
       const scrolls = (axis) => !/hidden|clip/.test(ownerStyle[axis.overflow]);
       this.overflow = scrolls(AXES[0]) || pans ? scroller.scrollWidth - this.width : 0;
       // Where the document's own edges are, in the coordinates of getBoundingClientRect().

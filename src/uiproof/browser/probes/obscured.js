@@ -66,15 +66,7 @@
           !holds(cover, label),
       );
     });
-    // The layer that was laid over the control, rather than whichever of its children was hit.
-    const layerOf = ({ box, cover }) => {
-      const layers = uiproof.between(page.box(cover), page.box(uiproof.commonAncestor(cover, box.element)));
-      return (
-        layers.findLast((layer) => /absolute|fixed|sticky/.test(layer.position))?.element ??
-        layers.at(-1)?.element ??
-        cover
-      );
-    };
+    const layerOf = ({ box, cover }) => uiproof.layerOver(page, cover, box.element);
     return groupBy(found, (item) => kindOf(layerOf(item)) + uiproof.ignoredBy(item.box.element)).map((group) => {
       const [{ box, cover }] = group;
       const layer = layerOf(group[0]);

@@ -1,7 +1,7 @@
-// Text printed over other text, and text that a fixed bar never uncovers.
+// Text printed over other text.
 {
-  const { Text, Bands, layout, describe, kindOf, groupBy, defect, override, commonAncestor, holds } = uiproof;
-  const { width, height, area, centre, intersection, stackAt, whileScrolling, reasonToCover } = uiproof;
+  const { Text, Bands, layout, describe, kindOf, groupBy, defect, commonAncestor, holds } = uiproof;
+  const { width, height, area, centre, intersection, stackOver, scrollsClear, reasonToCover } = uiproof;
   const MOST_PAIRS = 400;
 
   // Within one scroller, texts keep their distance wherever it is scrolled; across two, only what shows now can meet.
@@ -20,59 +20,11 @@
         if (a.node === b.node && other.rect.top <= word.rect.top + 0.5) continue;
         const rect = intersection(intersection(word.rect, other.rect), region);
         const thinnest = Math.min(height(word.rect), height(other.rect));
-        if (width(rect) >= Math.max(3, em * 0.4) && height(rect) >= Math.max(2, thinnest * 0.25))
+        if (width(rect) >= Math.max(3, em * 0.4) && height(rect) >= Math.max(2, thinnest * 0.15))
           found.push({ rect, word, other });
       }
     }
     return found.sort((x, y) => area(y.rect) - area(x.rect));
-  }
-
-  // Whether scrolling can show a flowing line somewhere other than behind a fixed rectangle.
-  function scrollsClear(page, text, line, bar) {
-    if (text.box.inner.scroller) {
-      const { reach, shown } = text.box.inner;
-      const above =
-        Math.max(0, shown.top) + height(line) <= bar.top && line.bottom - (reach.bottom - shown.bottom) <= bar.top;
-      const below =
-        bar.bottom + height(line) <= Math.min(innerHeight, shown.bottom) &&
-        line.top + (shown.top - reach.top) >= bar.bottom;
-      if (above || below) return true;
-    }
-    const { reach } = page.page;
-    const above = bar.top >= height(line) && line.bottom - height(line) / 2 - (reach.bottom - innerHeight) <= bar.top;
-    const below = bar.bottom + height(line) <= innerHeight && line.top + height(line) / 2 - reach.top >= bar.bottom;
-    return above || below;
-  }
-
-  // What is stacked at a point of some texts, topmost first, even where they take no pointer events.
-  function stackOver(texts, point) {
-    const undos = texts
-      .filter((text) => text.box.style.pointerEvents === "none")
-      .map((text) => override(text.element, { "pointer-events": "auto" }));
-    const anchor = texts.find((text) => !text.box.fixed) ?? texts[0];
-    const range = new Range();
-    range.selectNodeContents(anchor.node);
-    const before = range.getBoundingClientRect();
-    const locate = () => {
-      const now = range.getBoundingClientRect();
-      return { x: point.x + now.left - before.left, y: point.y + now.top - before.top };
-    };
-    const stack = whileScrolling((bring) => {
-      const inView =
-        point.y > 0 &&
-        point.y < innerHeight &&
-        area(
-          intersection(
-            { left: point.x, right: point.x + 1, top: point.y, bottom: point.y + 1 },
-            anchor.box.inner.shown,
-          ),
-        );
-      if (!inView) bring(anchor.element, locate);
-      const { x, y } = locate();
-      return stackAt(x, y);
-    });
-    for (const undo of undos) undo();
-    return stack;
   }
 
   // How the two texts meet: "printed" over each other, "covered" by the upper one's background, or null.
@@ -164,81 +116,36 @@
     );
   }
 
-  uiproof.overlaps = () => {
-    const page = layout();
-    const found = candidatePairs(page)
+  const overlapsIn = (page) =>
+    (page.overlaps ??= candidatePairs(page)
       .map(([a, b]) => judgePair(page, a, b))
       .filter(Boolean)
-      .slice(0, MOST_PAIRS);
-    return groupBy(found, ({ upper, lower }) => kindOf(upper.element) + kindOf(lower.element)).map((group) => {
-      const [{ how, upper, lower, words }] = group;
-      const ceiling = commonAncestor(upper.element, lower.element);
-      const measure = (now) => collisions(new Text(now, upper.node), new Text(now, lower.node)).length;
-      return {
-        how,
-        element: describe(upper.element),
-        other: describe(lower.element),
-        text: upper.from(words.get(upper)),
-        otherText: lower.from(words.get(lower)),
-        sameText: upper === lower,
-        count: group.length,
-        defect: defect({
-          measure,
-          subjects: [upper.element, lower.element],
-          ceiling: upper === lower ? null : ceiling,
-          scope: null,
-        }),
-      };
-    });
-  };
+      .slice(0, MOST_PAIRS));
 
-  // The line of a text that stays behind `bar` at every scroll position, if there is one.
-  function trappedLine(page, text, bar) {
-    return text.lines.find((line) => {
-      const across = Math.min(line.right, bar.right) - Math.max(line.left, bar.left);
-      const enough = across >= width(line) / 2 || (height(bar) > innerHeight * 0.8 && across >= text.em * 2);
-      const middle = centre(line).y;
-      return (
-        enough &&
-        middle > bar.top &&
-        middle - (page.page.reach.bottom - innerHeight) < bar.bottom &&
-        !scrollsClear(page, text, line, bar)
-      );
-    });
-  }
+  uiproof.overlappedTexts = () => new Set(overlapsIn(layout()).map(({ lower }) => lower));
 
-  uiproof.textUnderBars = () => {
-    const page = layout();
-    const bars = page.content.boxes.filter((box) => box.fixed && area(box.rect) > 2000 && box.reachable && box.opaque);
-    bars.sort((a, b) => area(b.rect) - area(a.rect));
-    return bars.slice(0, 12).flatMap((bar) => {
-      let looks = 0;
-      for (const text of page.content.visibleTexts) {
-        const line = !text.box.fixed && trappedLine(page, text, bar.rect);
-        // A covered control is another rule's finding.
-        if (!line || text.decorative || !text.reachable || uiproof.closest(text.element, uiproof.CONTROLS)) continue;
-        if (++looks > 10) break;
-        const x = (Math.max(line.left, bar.rect.left) + Math.min(line.right, bar.rect.right)) / 2;
-        const stack = stackOver([text], { x, y: centre(line).y });
-        const onTop = stack.includes(bar.element) && stack.indexOf(bar.element) < stack.indexOf(text.element);
-        if (!onTop || reasonToCover(page, bar, text.box)) continue;
-        const measure = (now) =>
-          Number(
-            Boolean(
-              now.box(bar.element).fixed && trappedLine(now, new Text(now, text.node), now.box(bar.element).rect),
-            ),
-          );
-        const subjects = [bar.fixed.element];
-        return [
-          {
-            element: describe(text.element),
-            cover: describe(bar.fixed.element),
-            text: text.from(),
-            defect: defect({ measure, subjects, ceiling: subjects[0] }),
-          },
-        ];
-      }
-      return [];
-    });
+  uiproof.overlaps = () => {
+    return groupBy(overlapsIn(layout()), ({ upper, lower }) => kindOf(upper.element) + kindOf(lower.element)).map(
+      (group) => {
+        const [{ how, upper, lower, words }] = group;
+        const ceiling = commonAncestor(upper.element, lower.element);
+        const measure = (now) => collisions(new Text(now, upper.node), new Text(now, lower.node)).length;
+        return {
+          how,
+          element: describe(upper.element),
+          other: describe(lower.element),
+          text: upper.from(words.get(upper)),
+          otherText: lower.from(words.get(lower)),
+          sameText: upper === lower,
+          count: group.length,
+          defect: defect({
+            measure,
+            subjects: [upper.element, lower.element],
+            ceiling: upper === lower ? null : ceiling,
+            scope: null,
+          }),
+        };
+      },
+    );
   };
 }

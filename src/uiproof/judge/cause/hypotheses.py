@@ -163,7 +163,7 @@ def _rigid_text(it: Suspect) -> Iterator[Hypothesis]:
     space = it["white-space"]
     truncates = it["overflow-x"] != "visible" and (it["text-overflow"] != "clip" or it["overflow-x"] != "hidden")
     if it.tag == "pre" and space == "pre" and it["overflow-x"] == "visible":
-        change = {"overflow-x": "auto", "contain": "inline-size"}
+        change = {"display": "block", "overflow-x": "auto", "contain": "inline-size"}
         yield Hypothesis(76, it, change, "so that long lines scroll inside it", missing="overflow-x: auto")
     elif space in ("nowrap", "pre") and space != it.facts["parentWhiteSpace"] and it.tag not in REPLACED:
         yield it.off(
@@ -175,7 +175,7 @@ def _rigid_text(it: Suspect) -> Iterator[Hypothesis]:
     if it["word-break"] == "keep-all" != it.facts["parentWordBreak"]:
         yield it.off(75, "word-break", "remove it, or add `overflow-wrap: anywhere`", "normal")
     if (word := it.facts["longestWord"]) > 8:
-        weight = 74 if word >= UNBREAKABLE_WORD else 35
+        weight = 74 if word >= UNBREAKABLE_WORD else 57 if word >= 14 else 35
         yield it.add(weight, "overflow-wrap: anywhere", "so that its long word can break", attribute="")
     if it.px("font-size") >= 20 and it["font-size"] != it.facts["parentFontSize"]:
         yield it.off(
@@ -219,7 +219,8 @@ def displaced(it: Suspect) -> Iterator[Hypothesis]:
     for name in ("transform", "translate", "scale"):
         if it[name] != "none":
             centring = "-50%" in it[name]
-            yield it.off(42 if centring else 84, name, "it moves the box out of its place", "none")
+            far = re.search(r"[1-9]\d\d(\.\d+)?(%|px)", it[name])
+            yield it.off(42 if centring else 89 if far else 84, name, "it moves the box out of its place", "none")
     if it["position"] != "static":
         for name in ("left", "right", "top", "bottom"):
             if it[name] not in ("auto", "0px"):
@@ -228,7 +229,7 @@ def displaced(it: Suspect) -> Iterator[Hypothesis]:
                     89 if outward else 79 if it["position"] == "relative" else 58,
                     name,
                     "it moves the box out of its place",
-                    "auto",
+                    "0" if it[name].startswith("-") else "auto",
                 )
     if it["position"] == "absolute":
         yield it.off(33, "position", "put it back in the flow", "static")
@@ -252,15 +253,20 @@ def covering(it: Suspect) -> Iterator[Hypothesis]:
 def unseen_cover(it: Suspect) -> Iterator[Hypothesis]:
     if it.facts["role"] == "subject" and it["position"] != "static" and it["pointer-events"] != "none":
         weight = 93 if it.pseudo else 92 if it.out_of_flow else 44
-        yield it.add(
-            weight, "pointer-events: none", "while it is closed or only decorates", "pointer-events", "position"
-        )
+        blame = ("pointer-events", "opacity" if it["opacity"] == "0" else "position")
+        yield it.add(weight, "pointer-events: none", "while it is closed or only decorates", *blame)
 
 
 def clipping(it: Suspect) -> Iterator[Hypothesis]:
     for name in ("overflow-x", "overflow-y"):
         if it[name] in ("hidden", "clip"):
-            weight = 28 if name == "overflow-x" or it.tag not in ("html", "body") else 92
+            # A locked page, or a row of cards, was meant to scroll; elsewhere the content's size is the likelier fault.
+            meant_to_scroll = (
+                name == "overflow-y"
+                if it.tag in ("html", "body")
+                else name == "overflow-x" and it.is_row and it.facts["children"] > 2
+            )
+            weight = 92 if meant_to_scroll else 28
             yield Hypothesis(
                 weight, it, {"overflow": "auto"}, "use `auto`, so that the rest can be scrolled to", (name,)
             )

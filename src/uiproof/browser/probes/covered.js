@@ -1,0 +1,101 @@
+// Text that stays behind an opaque box: under a fixed bar at every scroll position, or under a neighbour.
+{
+  const { Text, Bands, layout, describe, defect, kindOf, groupBy, holds, closest, CONTROLS } = uiproof;
+  const { width, height, area, centre, intersection, stackOver, scrollsClear, reasonToCover } = uiproof;
+  const LOOKS_PER_KIND = 6;
+
+  // Whether a line stays behind a box that rides on the screen, wherever the page is scrolled.
+  function trapped(page, text, line, bar) {
+    const across = Math.min(line.right, bar.right) - Math.max(line.left, bar.left);
+    const enough = across >= width(line) / 2 || (height(bar) > innerHeight * 0.8 && across >= text.em * 2);
+    const middle = centre(line).y;
+    const passes = middle > bar.top && middle - (page.page.reach.bottom - innerHeight) < bar.bottom;
+    return enough && passes && !scrollsClear(page, text, line, bar);
+  }
+
+  // Whether a box that scrolls with a line hides a few of its letters.
+  function underlaps(text, line, cover) {
+    const part = intersection(intersection(line, text.box.inner.reach), intersection(cover.rect, cover.outer.reach));
+    return width(part) >= text.em * 2 && height(part) >= height(line) * 0.6;
+  }
+
+  function hiddenLine(page, text, cover) {
+    if (cover.fixed && !text.box.fixed) return text.lines.find((line) => trapped(page, text, line, cover.rect));
+    const together = cover.fixed === text.box.fixed && cover.outer.scroller === text.box.inner.scroller;
+    return together && text.lines.find((line) => underlaps(text, line, cover));
+  }
+
+  // Text whose whole block is behind something was put there: a fallback under a picture, the back of a card.
+  function putAway(page, text, cover) {
+    const block = uiproof.between(text.box, null).find((box) => !/^(inline|contents)$/.test(box.display));
+    const shared = page.box(uiproof.commonAncestor(cover.element, text.element));
+    const layers = uiproof.between(cover, shared);
+    const overlay = layers.some((layer) => layer.position === "absolute") || /grid/.test(shared.display);
+    return (
+      (overlay && uiproof.shareInside(block.rect, cover.rect) > 0.95) ||
+      layers.some((layer) => layer.pose.turned || layer.position === "sticky")
+    );
+  }
+
+  function* candidates(page) {
+    const { boxes, visibleTexts } = page.content;
+    // Backgrounds of boxes in the flow are painted under all text, so only lifted boxes and pictures can hide any.
+    const lifted = new Set();
+    const covers = new Bands();
+    const bars = [];
+    for (const box of boxes) {
+      if (box.position !== "static" || lifted.has(box.parent) || box.style.transform !== "none") lifted.add(box);
+      if (
+        !(lifted.has(box) || box.element.localName === "img") ||
+        area(box.rect) < 600 ||
+        !box.opaque ||
+        !box.reachable
+      )
+        continue;
+      covers.add(box.rect, box);
+      if (box.fixed) bars.push(box);
+    }
+    bars.sort((a, b) => area(b.rect) - area(a.rect)).splice(12);
+    for (const text of visibleTexts) {
+      const near = new Set([
+        ...(text.box.fixed ? [] : bars),
+        ...text.lines.flatMap((line) => [...covers.touching(line)]),
+      ]);
+      for (const cover of near) {
+        const line = hiddenLine(page, text, cover);
+        if (line && !holds(cover.element, text.element)) yield { text, cover, line };
+      }
+    }
+  }
+
+  function isLost(page, { text, cover, line }) {
+    // A covered control, and text under other text, are other rules' findings.
+    if (text.decorative || text.slanted || !text.reachable || closest(text.element, CONTROLS)) return false;
+    const underBar = cover.fixed && !text.box.fixed;
+    if (!underBar && (putAway(page, text, cover) || uiproof.overlappedTexts().has(text))) return false;
+    const x = (Math.max(line.left, cover.rect.left) + Math.min(line.right, cover.rect.right)) / 2;
+    const stack = stackOver([text], { x, y: centre(line).y });
+    const onTop = stack.includes(cover.element) && stack.indexOf(cover.element) < stack.indexOf(text.element);
+    return onTop && !reasonToCover(page, cover, text.box);
+  }
+
+  uiproof.coveredText = () => {
+    const page = layout();
+    const groups = groupBy(candidates(page), ({ text, cover }) => kindOf(cover.element) + kindOf(text.element));
+    const lost = groups
+      .map((group) => group.slice(0, LOOKS_PER_KIND).find((item) => isLost(page, item)))
+      .filter(Boolean);
+    const layerOf = ({ cover, text }) => uiproof.layerOver(page, cover.element, text.element);
+    return groupBy(lost, (item) => kindOf(layerOf(item)) + uiproof.ignoredBy(item.text.element)).map(([item]) => {
+      const { text, cover } = item;
+      const measure = (now) => Number(Boolean(hiddenLine(now, new Text(now, text.node), now.box(cover.element))));
+      const ceiling = uiproof.commonAncestor(cover.element, text.element);
+      return {
+        element: describe(text.element),
+        cover: describe(layerOf(item)),
+        text: text.from(),
+        defect: defect({ measure, subjects: [...new Set([layerOf(item), cover.element, text.element])], ceiling }),
+      };
+    });
+  };
+}
