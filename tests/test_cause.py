@@ -107,11 +107,11 @@ def test_a_url_target_is_located_by_its_addresses(warm, serve):
 def test_the_failing_range_is_exact(check):
     css = "@media (min-width: 40em) and (max-width: 1000px) { p { width: 800px } }"
     (found,) = check(page("<p>Text</p>", css)).diagnostics
-    assert found.facts["failing_widths"] == [640, 798]
+    assert found.facts["failing_widths"] == [[640, 798]]
     assert check(page("<p>Text</p>", css), viewports=["375x812"]).status == "passed"
 
 
 def test_strict_goes_down_to_320(check):
     text = f"{HEAD}<body style='margin: 0'><p style='width: 360px'>Text</p>"
     assert codes(check(text)) == []
-    assert check(text, profile="strict").diagnostics[0].facts["failing_widths"] == [320, 358]
+    assert check(text, profile="strict").diagnostics[0].facts["failing_widths"] == [[320, 358]]

@@ -91,7 +91,7 @@ def test_offline_lets_nothing_leave(check):
 def test_without_offline_another_site_is_loaded(check, serve):
     cdn = serve({"/x.css": (200, "text/css", "@media (min-width: 600px) { p { width: 700px } }")})
     (found,) = check(page(f'<link rel="stylesheet" href="{cdn.url}/x.css"><p>Hi</p>'), offline=False).diagnostics
-    assert (found.facts["failing_widths"], found.location.file) == ([600, 698], "index.html")
+    assert (found.facts["failing_widths"], found.location.file) == ([[600, 698]], "index.html")
 
 
 @pytest.mark.parametrize("offline", [True, False])

@@ -75,19 +75,19 @@ class _Handler(BaseHTTPRequestHandler):
         if not mount:
             return self._begin(HTTPStatus.NOT_FOUND)
         url_path = self.path.partition("?")[0]
-        files, name = mount.site.files, mount.site.file_for(url_path)
+        site, name = mount.site, mount.site.file_for(url_path)
         kind = self.server.types.guess_type(f"/{name}")[0] or "application/octet-stream"
-        if (content := files.read(name)) is not None:
+        if (content := site.read(name)) is not None:
             mount.served[name] = content
             self._begin(HTTPStatus.OK, len(content), {"Content-Type": kind, "Cache-Control": "max-age=600"})
             if self.command == "GET":
                 self.wfile.write(content)
-        elif path := files.path(name):
+        elif path := site.path(name):
             with path.open("rb") as file:
                 self._begin(HTTPStatus.OK, path.stat().st_size, {"Content-Type": kind})
                 if self.command == "GET":
                     shutil.copyfileobj(file, self.wfile)
-        elif files.path(f"{name}/index.html"):
+        elif site.path(f"{name}/index.html"):
             self._begin(HTTPStatus.FOUND, headers={"Location": f"{mount.origin}{url_path}/"})
         else:
             self._begin(HTTPStatus.NOT_FOUND)

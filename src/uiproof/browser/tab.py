@@ -17,6 +17,7 @@ from uiproof.browser.viewport import Viewport
 TIMERS_MS = 5000
 AFTERMATH_MS = 600
 SCROLL_STEP_MS = 120
+SCROLLING_MS = 2400
 MOST_SETTLE_ROUNDS = 5
 
 T = TypeVar("T")
@@ -161,7 +162,7 @@ class Tab:
             return False
         for stop in range(stops):
             await self.probe("scrollToStop", stop)
-            await self._advance(SCROLL_STEP_MS)
+            await self._advance(min(SCROLL_STEP_MS, SCROLLING_MS / stops))
         await self._settle(AFTERMATH_MS)
         return True
 

@@ -11,7 +11,7 @@ from uiproof import settings
 from uiproof.browser.pool import Pool
 from uiproof.errors import InputError
 from uiproof.judge.ignores import Ignores
-from uiproof.judge.inspection import Inspection, Judged, together
+from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.judge.profiles import profile_for
 from uiproof.verdict import Report, Verdict, combine, summarise
 from uiproof.workspace.targets import Page, RemotePage, find_pages
@@ -63,6 +63,10 @@ class Checker:
             raise RuntimeError("Use the Checker as `async with uiproof.Checker() as checker:`.")
         return self._pool
 
+    @property
+    def bench(self) -> Bench:
+        return Bench(self.pool, self.profile, self._ignores)
+
     async def check(self, target: Location) -> Verdict:
         """The verdict on a file or a URL; for a folder, one verdict on all of its pages."""
         report = await self.check_all([target])
@@ -83,7 +87,7 @@ class Checker:
 
         async def judge(page: Page) -> Verdict:
             async with self._turns:
-                judged = await Inspection(self.pool, page, self.profile, self._ignores, pictures=pictures).run()
+                judged = await Inspection(self.bench, page, pictures=pictures).run()
             if each:
                 each(judged)
             return judged.verdict

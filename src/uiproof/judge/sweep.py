@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 
 from uiproof.browser.tab import Tab
 from uiproof.browser.viewport import Viewport
@@ -12,39 +14,63 @@ RESIZE_DEBOUNCE_MS = 500
 _LENGTH = re.compile(r"(?:(min|max)-(?:device-)?width\s*:\s*)?([\d.]+)(px|r?em)")
 
 
-async def failing_ranges(tab: Tab, narrowest: int, widest: int, *, overflows_now: bool) -> list[tuple[int, int]]:
-    """Resizes the tab, so it comes last. Within one layout the narrowest screen is the hardest, so that is tried."""
-    known = {tab.viewport.width: await tab.probe("overflowAmount") if overflows_now else 0}
+@dataclass(frozen=True)
+class FailingRange:
+    first: int
+    last: int
+    # The names of the elements that stick out at the first width.
+    culprits: frozenset[str]
+
+
+async def show_at(tab: Tab, width: int) -> None:
+    """Resize the tab, and let the page answer if it listens for that."""
+    await tab.resize(Viewport(width, tab.viewport.height, mobile=True))
+    if "resize" in tab.journal.listens:
+        await tab.settle(RESIZE_DEBOUNCE_MS)
+
+
+async def edge_of_failure(fails: Callable[[int], Awaitable[object]], failing: int, sound: int, *guesses: int) -> int:
+    """The failing width that lies next to a sound one, between the two given."""
+    while abs(sound - failing) > 1:
+        low, high = sorted((failing, sound))
+        width = next((guess for guess in guesses if low < guess < high), (low + high) // 2)
+        failing, sound = (width, sound) if await fails(width) else (failing, width)
+    return failing
+
+
+async def layout_starts(tab: Tab, narrowest: int, widest: int) -> list[int]:
+    """The first width of each of the page's layouts. Within one layout, the narrowest screen is the hardest."""
+    return sorted({narrowest, tab.viewport.width, *(n for n in await _breakpoints(tab) if narrowest < n < widest)})
+
+
+async def failing_ranges(tab: Tab, starts: list[int], widest: int) -> list[FailingRange]:
+    """Resizes the tab, so it comes last."""
+    shown = tab.viewport.width
 
     async def overflow_at(width: int) -> int:
-        if width not in known:
-            await tab.resize(Viewport(width, tab.viewport.height, mobile=True))
-            known[width] = await tab.probe("overflowAmount")
-            if "resize" in tab.journal.listens:
-                await tab.settle(RESIZE_DEBOUNCE_MS)
-                known[width] = await tab.probe("overflowAmount")
-        return int(known[width]) if known[width] > 1 else 0
+        nonlocal shown
+        if width != shown:
+            await show_at(tab, shown := width)
+        excess: int = await tab.probe("overflowAmount")
+        return excess if excess > 1 else 0
 
-    starts = sorted(
-        {narrowest, tab.viewport.width, *(width for width in await _breakpoints(tab) if narrowest < width < widest)}
-    )
-    ranges: list[tuple[int, int]] = []
+    ranges: list[FailingRange] = []
     for start, following in zip(starts, [*starts[1:], widest + 1], strict=True):
         if not (excess := await overflow_at(start)):
             continue
+        if ranges and ranges[-1].last == start - 1:
+            begun = ranges.pop()
+        else:
+            begun = FailingRange(start, start, frozenset(await tab.probe("overflowingNames")))
         # Most often something has a fixed width, and the page fits as soon as the screen is that wide.
-        failing, sound = start, following
-        guesses = [following - 1, start + excess - 1, start + excess - 2]
-        while sound - failing > 1:
-            width = next((guess for guess in guesses if failing < guess < sound), (failing + sound) // 2)
-            failing, sound = (width, sound) if await overflow_at(width) else (failing, width)
-        first = ranges.pop()[0] if ranges and ranges[-1][1] == start - 1 else start
-        ranges.append((first, failing))
+        last = await edge_of_failure(
+            overflow_at, start, following, following - 1, start + excess - 1, start + excess - 2
+        )
+        ranges.append(replace(begun, last=last))
     return ranges
 
 
 async def _breakpoints(tab: Tab) -> set[int]:
-    """The first width of each layout that the page has."""
     media = await tab.probe("mediaConditions")
     conditions: list[str] = media["conditions"]
     if media["opaque"]:

@@ -45,7 +45,7 @@ class View:
     def name_of(self, url: str) -> str:
         """A path for a local file; else the address, without what may be secret in it."""
         if self.tab.mount and (file := self.file_of(url)):
-            return display_name(self.tab.mount.site.files.root / file)
+            return display_name(self.tab.mount.site.root / file)
         return without_credentials(url).partition("#")[0].partition("?")[0]
 
     def plain(self, text: str, limit: int) -> str:

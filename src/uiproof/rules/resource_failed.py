@@ -82,7 +82,7 @@ async def _is_missed(view: View, request: Request) -> bool:
 
 def _advice(view: View, request: Request) -> str:
     if view.tab.mount and (name := view.file_of(request.url)):
-        root = view.tab.mount.site.files.root
+        root = view.tab.mount.site.root
         if request.method not in ("GET", "HEAD"):
             return "A file server cannot answer this. Start the real server and check its URL."
         if os.path.isfile(root / name):  # noqa: PTH113 - Path.is_file raises on long names

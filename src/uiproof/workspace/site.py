@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot
+from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, jailed
 
 PROJECT_MARKERS = (".git", "package.json", "pyproject.toml", "uiproof.toml")
 MOST_FILES_SCANNED = 200
@@ -19,10 +19,20 @@ _LINK = re.compile(rb"<a\s[^<>]*>", re.IGNORECASE)
 class Site:
     """One page and the files that it may load."""
 
-    files: Snapshot
+    root: Path
     page: str
+    files: Snapshot
     # Where `/assets/...` lives when that is not directly under the root: first path segment -> folder.
     absolute_bases: dict[str, str] = field(default_factory=dict)
+
+    def path(self, name: str) -> Path | None:
+        """The real path of a file that may be served."""
+        path = jailed(self.root, name)
+        return path if path and os.path.isfile(path) else None  # noqa: PTH113 - Path.is_file raises on long names
+
+    def read(self, name: str) -> bytes | None:
+        path = jailed(self.root, name)
+        return self.files.read(path) if path else None
 
     def file_for(self, url_path: str) -> str:
         name = unquote(url_path, errors="surrogateescape").lstrip("/")
@@ -37,7 +47,7 @@ def site_for(page: Path, folder: Path, root: Path | None = None) -> Site:
     if root is None:
         root, bases = _widen(page, folder)
     absolute_bases = {segment: base.relative_to(root).as_posix() for segment, base in bases.items() if base != root}
-    return Site(Snapshot(root), page.relative_to(root).as_posix(), absolute_bases)
+    return Site(root, page.relative_to(root).as_posix(), Snapshot(), absolute_bases)
 
 
 def _widen(page: Path, folder: Path) -> tuple[Path, dict[str, Path]]:

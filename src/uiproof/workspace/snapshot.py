@@ -1,4 +1,4 @@
-"""The files under one root, as they were when first read. A verdict belongs to these bytes."""
+"""Files as they were when first read. A verdict belongs to these bytes."""
 
 import hashlib
 import os
@@ -26,25 +26,25 @@ def _hidden(parts: Iterable[str]) -> bool:
 
 
 class Snapshot:
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self._files: dict[str, bytes] = {}
+    """Each file is read from disk once. A copy with changes shares those originals, and lives in memory alone."""
 
-    def path(self, name: str) -> Path | None:
-        path = jailed(self.root, name)
-        return path if path and os.path.isfile(path) else None  # noqa: PTH113 - Path.is_file raises on long names
+    def __init__(self, originals: dict[Path, bytes] | None = None, changes: Mapping[Path, bytes] | None = None) -> None:
+        self.originals = {} if originals is None else originals
+        self.changes = dict(changes or {})
 
-    def read(self, name: str) -> bytes | None:
-        """None for a file that is missing, unreadable, out of bounds or too large to hold."""
-        if name not in self._files:
+    def read(self, path: Path) -> bytes | None:
+        """None for a file that is missing, unreadable or too large to hold."""
+        if path not in self.originals:
             try:
-                path = self.path(name)
-                if not path or path.stat().st_size > LARGEST_HELD_FILE:
+                if not path.is_file() or path.stat().st_size > LARGEST_HELD_FILE:
                     return None
-                self._files.setdefault(name, path.read_bytes())
+                self.originals.setdefault(path, path.read_bytes())
             except OSError:
                 return None
-        return self._files[name]
+        return self.changes.get(path, self.originals[path])
+
+    def changed(self, changes: Mapping[Path, bytes]) -> "Snapshot":
+        return Snapshot(self.originals, {**self.changes, **changes})
 
 
 def digest(files: Mapping[str, bytes]) -> str:

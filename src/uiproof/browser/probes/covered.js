@@ -27,12 +27,11 @@
 
   // Text whose whole block is behind something was put there: a fallback under a picture, the back of a card.
   function putAway(page, text, cover) {
-    const block = uiproof.between(text.box, null).find((box) => !/^(inline|contents)$/.test(box.display));
     const shared = page.box(uiproof.commonAncestor(cover.element, text.element));
     const layers = uiproof.between(cover, shared);
     const overlay = layers.some((layer) => layer.position === "absolute") || /grid/.test(shared.display);
     return (
-      (overlay && uiproof.shareInside(block.rect, cover.rect) > 0.95) ||
+      (overlay && uiproof.shareInside(text.block.rect, cover.rect) > 0.95) ||
       layers.some((layer) => layer.pose.turned || layer.position === "sticky")
     );
   }

@@ -206,7 +206,8 @@
         seen(front)
       ) {
         const stacked = /absolute/.test(panel.position) || /grid/.test(shared.display) || transformed(panel.style);
-        if (stacked || controlsIn(page, front.element).length) return "stacked";
+        const alike = uiproof.area(panel.rect) >= uiproof.area(front.rect) / 2;
+        if (alike && (stacked || controlsIn(page, front.element).length)) return "stacked";
       }
       page.moving ??= uiproof.movingElements();
       return lineage(cover.element).some(

@@ -69,6 +69,8 @@
 
   uiproof.overflowAmount = () => new Layout().overflow;
 
+  uiproof.overflowingNames = () => offenders(new Layout()).map(({ root }) => uiproof.shortName(root.element));
+
   uiproof.overflow = () => {
     const page = layout();
     if (page.overflow <= TOLERANCE) return { pixels: page.overflow, culprits: [] };

@@ -24,6 +24,25 @@
           found.push({ rect, word, other });
       }
     }
+    // Lines that slot in between another block's lines may touch no letter, and still garble both.
+    for (const [host, guest] of found.length || a.block === b.block
+      ? []
+      : [
+          [a, b],
+          [b, a],
+        ]) {
+      for (const gap of host.gaps) {
+        for (const word of guest.words) {
+          const rect = intersection(intersection(word.rect, gap), region);
+          if (width(rect) >= em * 2 && height(rect) >= height(word.rect) * 0.7)
+            found.push({
+              rect,
+              word: guest === a ? word : { rect, index: 0 },
+              other: guest === b ? word : { rect, index: 0 },
+            });
+        }
+      }
+    }
     return found.sort((x, y) => area(y.rect) - area(x.rect));
   }
 
@@ -65,7 +84,7 @@
     const perKind = new Map();
     for (const text of page.content.visibleTexts) {
       const met = new Set();
-      for (const line of text.lines) {
+      for (const line of [...text.lines, ...text.gaps]) {
         const rect = intersection(line, text.box.inner.reach);
         if (!area(rect)) continue;
         // Neighbours on a line touch at their edges, and so do the pieces of one line of mixed direction.

@@ -10,9 +10,11 @@
     pageFrame(numbers) {
       const page = new uiproof.Layout();
       const { left, right, top, bottom } = page.page.reach;
+      // A phone lengthens an overflowing page to keep its shape; that blank tail is left out.
+      const contentBottom = page.content.boxes.reduce((most, box) => Math.max(most, box.rect.bottom), 0);
       return {
         width: right - left,
-        height: page.locked ? page.height : (document.scrollingElement?.scrollHeight ?? bottom - top),
+        height: page.locked ? page.height : Math.min(bottom - top, contentBottom - top),
         screenLeft: page.left - left,
         screenWidth: page.width,
         boxes: numbers.map((number) => boxOf(number, -left, -top)),

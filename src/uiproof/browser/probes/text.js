@@ -62,6 +62,27 @@
       ));
     }
 
+    // The space between each line and the next, where it is too narrow to be meant for other text.
+    get gaps() {
+      return this.lines.slice(1).flatMap((line, index) => {
+        const above = this.lines[index];
+        const gap = {
+          left: Math.max(above.left, line.left),
+          right: Math.min(above.right, line.right),
+          top: above.bottom,
+          bottom: line.top,
+        };
+        return area(gap) > 0 && gap.bottom - gap.top < this.em * 1.2 ? [gap] : [];
+      });
+    }
+
+    // The box that holds the text's lines.
+    get block() {
+      let box = this.box;
+      while (/^(inline|contents|ruby)/.test(box.display) && box.parent) box = box.parent;
+      return box;
+    }
+
     get reachable() {
       const { reach } = this.box.inner;
       return this.lines.some((line) => {

@@ -1,0 +1,89 @@
+"""Each rule has a page in rules/ and a snapshot of what is printed for it. UPDATE_SNAPSHOTS=1 rewrites them."""
+
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+from conftest import codes, page
+
+from uiproof.cli.terminal import print_verdict
+from uiproof.rules import all_rules
+
+HERE = Path(__file__).parent
+LONG = "A sentence that is much too long for one line of a phone, and that goes on for a good while after that."
+
+
+@pytest.mark.parametrize("code", all_rules())
+def test_what_a_rule_prints(warm, monkeypatch, capsys, code):
+    monkeypatch.chdir(HERE / "rules")
+    verdict = warm.check(f"{code.lower()}.html")
+    print_verdict(verdict, set())
+    printed, snapshot = capsys.readouterr().out, Path(f"{code.lower()}.txt")
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        snapshot.write_text(printed)
+    assert set(codes(verdict)) == {code}
+    assert printed == snapshot.read_text()
+
+
+def test_the_generated_docs_are_current(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "110")
+    for path, content in runpy.run_path(str(HERE.parent / "scripts/generate_docs.py"))["generated"]().items():
+        assert path.read_text() == content, "Run `make docs`."
+
+
+ON_PURPOSE = {
+    "open menu": (
+        f'<button aria-expanded="true">Menu</button><div class=list><a href=#>Colours and sizes</a></div><p>{LONG}</p>',
+        ".list { position: absolute; top: 36px; padding: 0 0 9px; background: #eee }",
+    ),
+    "cookie bar": (
+        "<p style='height: 2000px'>Top</p><button>Pay now</button><div class=bar>We use cookies <button>Accept</button></div>",
+        ".bar { position: fixed; inset: auto 0 0; height: 120px; background: #eee }",
+    ),
+    "read more": (
+        f"<div class=text>{LONG}</div><button>Read more</button>",
+        ".text { max-height: 24px; overflow: hidden }",
+    ),
+    "folded search": (
+        "<div style='position: relative'><input aria-label=Search><button aria-label=Open></button></div>",
+        "input, button { width: 50px; height: 50px; box-sizing: border-box; transition: width .3s } button { position: absolute; left: 0 }",
+    ),
+    "flip card": (
+        "<div class=card><p>Front of the card</p><p class=back>Back of the card</p></div>",
+        ".card { position: relative; height: 99px } .card p { position: absolute; backface-visibility: hidden } .back { transform: rotateY(180deg) }",
+    ),
+    "drawing": (
+        "<div></div>",
+        "div::after { content: ''; display: block; width: 90px; height: 90px; background: red }",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ON_PURPOSE)
+def test_what_is_hidden_on_purpose_is_no_fault(check, name):
+    assert check(page(*ON_PURPOSE[name])).errors == []
+
+
+def test_an_open_accordion_that_cuts_its_text_is_a_fault(check):
+    css = ".answer { max-height: 24px; overflow: hidden; transition: max-height .2s }"
+    assert codes(check(page(f'<button aria-expanded="true">Why?</button><div class=answer>{LONG}</div>', css))) == [
+        "CONTENT_CLIPPED"
+    ]
+
+
+def test_a_heading_under_a_fixed_header_is_a_fault(check):
+    css = "header { position: fixed; inset: 0 0 auto; height: 90px; background: #eee }"
+    assert codes(check(page("<header></header><h1>Title</h1><p style='height: 2000px'>Text</p>", css))) == [
+        "CONTENT_CLIPPED"
+    ]
+
+
+def test_a_desktop_scrollbar_makes_100vw_too_wide(check):
+    (found,) = check(page("<p>Hi</p>", "p { width: 100vw; height: 2000px }")).diagnostics
+    assert (found.viewport, found.facts["overflow_px"]) == ("1440x900", 15)
+
+
+def test_strict_makes_warnings_errors(check):
+    text = page("<p>Faint</p><img alt='' src='https://pictures.invalid/a.png'>", "p { color: #bbb }")
+    assert [found.severity for found in check(text, profile="strict").diagnostics] == ["error", "warning"]
