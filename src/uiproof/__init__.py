@@ -4,15 +4,27 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from uiproof.api import check
+    from uiproof.api import Checker, check, compare, fix
     from uiproof.errors import InputError
-    from uiproof.judge.checker import Checker
-    from uiproof.verdict import Diagnostic, Location, Report, Verdict
+    from uiproof.verdict import Comparison, Diagnostic, FixReport, Location, Repair, Report, Verdict
 
 __version__ = "0.1.0"
-__all__ = ["Checker", "Diagnostic", "InputError", "Location", "Report", "Verdict", "check"]
+__all__ = [
+    "Checker",
+    "Comparison",
+    "Diagnostic",
+    "FixReport",
+    "InputError",
+    "Location",
+    "Repair",
+    "Report",
+    "Verdict",
+    "check",
+    "compare",
+    "fix",
+]
 
-_HOMES = {"check": "api", "Checker": "judge.checker", "InputError": "errors"}
+_HOMES = {"InputError": "errors", **dict.fromkeys(("Checker", "check", "compare", "fix"), "api")}
 
 
 def __getattr__(name: str) -> object:

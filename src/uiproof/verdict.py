@@ -3,13 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
 Status = Literal["passed", "passed_with_warnings", "failed", "unavailable"]
 Severity = Literal["error", "warning"]
 StageStatus = Literal["passed", "failed", "skipped", "unavailable"]
+# clean: no errors and nothing lost. better: fewer errors and nothing worse.
+Grade = Literal["clean", "better", "no_worse", "worse"]
+Outcome = Literal["already_ok", "fixed", "manual_review_required", "unavailable"]
 
 SCHEMA_VERSION = 1
 MOST_TEXT_ENTRIES = 10
@@ -104,6 +107,26 @@ class Verdict(msgspec.Struct, kw_only=True):
         return self.text()
 
 
+AVerdict = TypeVar("AVerdict", bound=Verdict)
+
+
+class Comparison(Verdict, kw_only=True):
+    """The verdict on a changed page, judged beside the page as it was."""
+
+    grade: Grade | None = None
+    errors_before: int = 0
+
+
+class Repair(Verdict, kw_only=True):
+    """A page's final verdict in a run of `fix`."""
+
+    outcome: Outcome
+    applied: bool = False
+    # Each change in a few words, and why verified changes were not applied, if they were not.
+    changes: list[str] = []
+    note: str | None = None
+
+
 class Skipped(msgspec.Struct, frozen=True):
     name: str
     reason: str
@@ -115,7 +138,7 @@ class Report(msgspec.Struct, kw_only=True):
     schema_version: int = SCHEMA_VERSION
     status: Status
     summary: str
-    results: list[Verdict]
+    results: Sequence[Verdict]
     skipped: list[Skipped] = []
 
     def to_json(self) -> str:
@@ -123,6 +146,14 @@ class Report(msgspec.Struct, kw_only=True):
 
     def __bool__(self) -> bool:
         return is_pass(self.status)
+
+
+class FixReport(Report, kw_only=True):
+    results: Sequence[Repair]
+    # None when nothing was to be written.
+    run: str | None = None
+    report: str | None = None
+    patch: str = ""
 
 
 class Picture(msgspec.Struct):
@@ -142,12 +173,24 @@ def to_json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
 
 
+def extend(verdict: Verdict, kind: type[AVerdict], **fields: object) -> AVerdict:
+    return kind(**{name: getattr(verdict, name) for name in Verdict.__struct_fields__}, **fields)  # type: ignore[arg-type]
+
+
 def is_pass(status: Status) -> bool:
     return status in ("passed", "passed_with_warnings")
 
 
 def worst(statuses: Iterable[Status]) -> Status:
     return min(statuses, key=WORST_FIRST.index)
+
+
+def overall_grade(results: Sequence[Comparison]) -> Grade | None:
+    grades = {comparison.grade for comparison in results}
+    if "worse" in grades or None in grades:
+        return "worse" if "worse" in grades else None
+    improved = "better" in grades or any(each.grade == "clean" and each.errors_before for each in results)
+    return "clean" if grades == {"clean"} else "better" if improved else "no_worse"
 
 
 def conclude(
@@ -179,13 +222,17 @@ def conclude(
         valid=is_pass(status),
         retryable=unavailable,
         summary=summary,
-        stages={"contract": "passed", "compile": "skipped", "render": render},
+        stages={
+            "contract": "failed" if any(each.stage == "contract" for each in diagnostics) else "passed",
+            "compile": "skipped",
+            "render": render,
+        },
         diagnostics=sorted(diagnostics, key=lambda diagnostic: diagnostic.severity != "error"),
         ignored=ignored,
     )
 
 
-def summarise(results: list[Verdict], skipped: Sequence[Skipped] = ()) -> Report:
+def summarise(results: Sequence[Verdict], skipped: Sequence[Skipped] = ()) -> Report:
     tally = {
         "failed": sum(verdict.status == "failed" for verdict in results),
         "unavailable": sum(verdict.status == "unavailable" for verdict in results),

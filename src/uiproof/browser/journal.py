@@ -86,9 +86,12 @@ class Journal:
         self.requests: dict[str, Request] = {}
         self._pending: dict[str, Request] = {}
         self.errors: dict[object, Message] = {}
+        self.error_count = 0
         self.console: list[Message] = []
         # The ids that scripts looked for and did not find.
         self.missed_lookups: list[Message] = []
+        self.dialogs: list[str] = []
+        self.confirms = False
         self.navigations = 0
         self.loaded = False
         # A request was given up, so the load event may never come.
@@ -103,7 +106,6 @@ class Journal:
         self.last_disturbance: list[Position] = []
         self._session = session
         self._frame_id = frame_id
-        self._dialogs = 0
         self._progress = asyncio.Event()
         self._foreign_contexts: set[int] = set()
         for event, listener in {
@@ -222,12 +224,14 @@ class Journal:
             self._give_up(f"it reloaded or redirected {MOST_NAVIGATIONS} times")
 
     def _dialog(self, event: Json) -> None:
-        self._dialogs += 1
-        if self._dialogs > MOST_DIALOGS:
+        self.dialogs.append(event["message"][:200])
+        if len(self.dialogs) > MOST_DIALOGS:
             return self._give_up(f"it opened more than {MOST_DIALOGS} dialogs")
-        # A confirm() may guard something destructive, so it is declined.
+        # A confirm() may guard something destructive, so it is declined unless nothing can leave the tab.
         answer = event.get("defaultPrompt") or "1"
-        self._session.send("Page.handleJavaScriptDialog", accept=event["type"] != "confirm", promptText=answer)
+        self._session.send(
+            "Page.handleJavaScriptDialog", accept=self.confirms or event["type"] != "confirm", promptText=answer
+        )
         return None
 
     def _give_up(self, reason: str) -> None:
@@ -273,6 +277,7 @@ class Journal:
         # An Error's own stack says where it was made, which for a rethrown or rejected one is the better place.
         headline = re.split(r"\n\s+at ", text, maxsplit=1)[0].encode(errors="replace").decode()
         message = Message(headline, _frames_in(text) or frames, **kind)
+        self.error_count += 1
         if len(self.errors) < MOST_MESSAGES and message not in self.errors.values():
             self.errors[key] = message
 

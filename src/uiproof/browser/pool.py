@@ -28,6 +28,7 @@ class _Slot:
     context_id: str
     target_id: str
     session: Session
+    sealed: bool
     visits: int = 0
 
 
@@ -59,8 +60,9 @@ class Pool:
             return self._process
 
     @contextlib.asynccontextmanager
-    async def tab(self, source: Site | str, viewport: Viewport) -> AsyncIterator[Tab]:
-        """A clean tab, ready to load a local site or a URL."""
+    async def tab(self, source: Site | str, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
+        """A clean tab, ready to load a local site or a URL. From a sealed one no request leaves."""
+        sealed = sealed or self.offline
         await self._capacity.acquire()
         slot, reusable = None, False
         try:
@@ -68,14 +70,18 @@ class Pool:
                 # A URL keeps its origin from visit to visit, so only a new context is clean.
                 parts = urlsplit(source)
                 host = parts.netloc.rpartition("@")[2]
-                slot = await self._open(host if parts.port else f"{host}:{443 if parts.scheme == 'https' else 80}")
+                slot = await self._open(
+                    host if parts.port else f"{host}:{443 if parts.scheme == 'https' else 80}", sealed=sealed
+                )
                 yield self._tab(slot, source, viewport)
             else:
-                slot = await self._local_slot()
+                slot = await self._local_slot(sealed=sealed)
                 with self._server.mount(source) as mount:
                     tab = self._tab(slot, f"{mount.origin}/{quote(source.page, errors='surrogateescape')}", viewport)
                     tab.mount = mount
                     yield tab
+                for command, parameters in tab.resets:
+                    slot.session.send(command, **parameters)
                 reusable = not tab.journal.left_traces and slot.visits < MOST_VISITS_PER_TAB
         finally:
             reset = asyncio.create_task(self._release(slot, reusable=reusable))
@@ -99,19 +105,20 @@ class Pool:
         slot.visits += 1
         return Tab(slot.session, slot.target_id, url, viewport, version=slot.browser.version, timeout=self._timeout)
 
-    async def _local_slot(self) -> _Slot:
-        if not self._idle and self._resets:
+    async def _local_slot(self, *, sealed: bool) -> _Slot:
+        if self._resets and not any(slot.sealed == sealed for slot in self._idle):
             await asyncio.wait(self._resets)  # Far quicker than a new renderer.
-        while self._idle:
-            if not (slot := self._idle.pop()).session.gone:
-                return slot
-        return await self._open(f"*.{DOMAIN}:{self._server.port}")
+        self._idle = [slot for slot in self._idle if not slot.session.gone]
+        if slot := next((slot for slot in reversed(self._idle) if slot.sealed == sealed), None):
+            self._idle.remove(slot)
+            return slot
+        return await self._open(f"*.{DOMAIN}:{self._server.port}", sealed=sealed)
 
-    async def _open(self, own_host: str) -> _Slot:
+    async def _open(self, own_host: str, *, sealed: bool) -> _Slot:
         browser = await self.browser()
         send = browser.connection.browser.send
         # `<-loopback>` takes away loopback's usual exemption from the proxy.
-        fence = {"proxyServer": f"{DEAD_PROXY}:1", "proxyBypassList": f"<-loopback>;{own_host}"} if self.offline else {}
+        fence = {"proxyServer": f"{DEAD_PROXY}:1", "proxyBypassList": f"<-loopback>;{own_host}"} if sealed else {}
         context_id = (await send("Target.createBrowserContext", **fence))["browserContextId"]
         send("Browser.setDownloadBehavior", behavior="deny", browserContextId=context_id)
         target_id = (await send("Target.createTarget", url="about:blank", browserContextId=context_id))["targetId"]
@@ -124,7 +131,7 @@ class Pool:
             session.send("Runtime.addBinding", name=REPORT_BINDING),
             session.send("Page.addScriptToEvaluateOnNewDocument", source=page_script()),
         )
-        return _Slot(browser, context_id, target_id, session)
+        return _Slot(browser, context_id, target_id, session, sealed)
 
     async def _release(self, slot: _Slot | None, *, reusable: bool) -> None:
         try:
@@ -140,7 +147,6 @@ class Pool:
         session = slot.session
         with contextlib.suppress(TimeoutError, ProtocolError, TargetGoneError):
             async with asyncio.timeout(RESET_LIMIT_SECONDS):
-                session.send("CSS.disable")
                 await session.send("Page.navigate", url="about:blank")
                 await session.send("Runtime.evaluate", expression="window.name = ''")
                 await asyncio.gather(

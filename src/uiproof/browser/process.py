@@ -51,10 +51,8 @@ FLAGS = (
     "--disable-features=MediaRouter,OptimizationHints,Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,"
     "PaintHolding,ScriptStreaming,ConsumeCodeCacheOffThread,"
     "OriginAgentClusterDefaultEnable,ProactivelySwapBrowsingInstance,RenderDocument",
-)
-OFFLINE_FLAGS = (
+    # UDP would pass by the proxy that seals a tab. The headless shell and full Chromium spell the switch differently.
     "--disable-quic",
-    # The headless shell and full Chromium spell this switch differently.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
@@ -72,7 +70,7 @@ class BrowserProcess:
         self._profile = tempfile.TemporaryDirectory(prefix="uiproof-browser-", ignore_cleanup_errors=True)
         self._log = Path(self._profile.name, "stderr.log")
         self._socket, theirs = socket.socketpair()
-        flags = [*FLAGS, *(OFFLINE_FLAGS if offline else ()), f"--user-data-dir={self._profile.name}"]
+        flags = [*FLAGS, f"--user-data-dir={self._profile.name}"]
         flags.append(f"--host-resolver-rules={OWN_HOSTS}" + (f", {NO_OTHER_HOSTS}" if offline else ""))
         if os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium's sandbox refuses to start as root.

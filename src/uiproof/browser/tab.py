@@ -4,7 +4,7 @@ import asyncio
 import base64
 import contextlib
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from typing import Any, TypeVar
 
 from uiproof.browser import scripts
@@ -19,6 +19,8 @@ AFTERMATH_MS = 600
 SCROLL_STEP_MS = 120
 SCROLLING_MS = 2400
 MOST_SETTLE_ROUNDS = 5
+
+_CLOCK = "window[Symbol.for('uiproof.clock')]"
 
 T = TypeVar("T")
 
@@ -41,6 +43,8 @@ class Tab:
         self.timeout = timeout
         self.mount: Mount | None = None
         self.journal = Journal(session, frame_id, url)
+        # Commands that undo what this visit set up, before the tab is used again.
+        self.resets: list[tuple[str, Json]] = [("CSS.disable", {})]
         self._frame_id = frame_id
         self._version = version.partition("/")[2]
         self._world: tuple[int, int] | None = None  # The navigation it was made in, and its context.
@@ -56,6 +60,43 @@ class Tab:
     async def reveal(self) -> bool:
         """Scroll through the page as a reader would, if anything on it waits for that. True if something did."""
         return await self._bounded(self._reveal())
+
+    async def advance_to(self, page_ms: float) -> None:
+        """Move the page's clock to a given reading, so that two versions of a page are seen at the same moment."""
+
+        async def advance() -> None:
+            await self.probe("nextFrame")
+            now = await self.session.send("Runtime.evaluate", expression=f"{_CLOCK}?.now()")
+            if await self._advance(max(0, page_ms - _result(now).get("value", 0))):
+                await self.probe("nextFrame")
+
+        await self._bounded(advance())
+
+    async def pin_date(self, epoch_ms: int) -> None:
+        """Start the page's clock at this date. Call it before loading."""
+        added = await self.session.send(
+            "Page.addScriptToEvaluateOnNewDocument", source=f"{_CLOCK}?.startAt({epoch_ms})"
+        )
+        self.resets.append(("Page.removeScriptToEvaluateOnNewDocument", added))
+
+    async def listeners(self) -> list[Json]:
+        """The page's event listeners, on the window and on every node."""
+        found = []
+        for name in ("window", "document"):
+            handle = _result(await self.session.send("Runtime.evaluate", expression=name))["objectId"]
+            reply = await self.session.send("DOMDebugger.getEventListeners", objectId=handle, depth=-1, pierce=True)
+            found += reply["listeners"]
+        return found
+
+    async def probe_nodes(self, name: str, backend_ids: Iterable[int]) -> None:
+        """Call a probe with nodes that the protocol has named."""
+        context = await self._context()
+        nodes = [
+            self.session.send("DOM.resolveNode", backendNodeId=each, executionContextId=context) for each in backend_ids
+        ]
+        handles = [{"objectId": node["object"]["objectId"]} for node in await asyncio.gather(*nodes)]
+        call = {"functionDeclaration": f"uiproof.{name}", "executionContextId": context, "arguments": handles}
+        _result(await self.session.send("Runtime.callFunctionOn", **call))
 
     async def probe(self, name: str, *arguments: object) -> Any:
         reply = await self._call(name, arguments, returnByValue=True)
@@ -171,7 +212,7 @@ class Tab:
         fired = 0
         while True:
             await self.journal.quiet(self.timeout / 2)
-            call = f"window[Symbol.for('uiproof.clock')]?.advance({page_ms})"
+            call = f"{_CLOCK}?.advance({page_ms})"
             reply = await self.session.send("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
             step = _result(reply).get("value") or {"fired": 0, "done": True}
             fired += int(step["fired"])

@@ -11,7 +11,7 @@ from uiproof import __version__
 from uiproof.browser.discover import find_browser
 from uiproof.cli.main import EXIT_CODES
 from uiproof.errors import UnavailableError
-from uiproof.judge.checker import Checker
+from uiproof.judge.checker import Judge
 from uiproof.settings import FILE_NAME
 from uiproof.verdict import SCHEMA_VERSION, to_json
 
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
 
 async def _try_browser(setting: str | None, facts: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        async with Checker(browser=setting, offline=True, root=folder) as checker:
+        async with Judge(browser=setting, offline=True, root=folder) as checker:
             file = Path(checker.settings.base, FILE_NAME)
             facts["settings"] = os.path.relpath(file) if file.is_file() else f"no {FILE_NAME}"
             found = find_browser(checker.settings.browser)

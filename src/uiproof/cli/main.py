@@ -31,7 +31,26 @@ def build_parser() -> argparse.ArgumentParser:
     check = command("check", "judge pages in a real browser")
     check.add_argument("targets", nargs="+", metavar="TARGET", help="an HTML file, a folder or a URL")
     _add_judging_options(check)
-    check.add_argument("--report", metavar="DIR", help="write an HTML report with screenshots to DIR/index.html")
+
+    compare = command("compare", "judge a change: no errors left, and nothing lost")
+    compare.add_argument("before", metavar="BEFORE", help="an HTML file or a folder, as it was")
+    compare.add_argument("after", metavar="AFTER", help="the same, changed")
+    _add_judging_options(compare)
+    for each in (check, compare):
+        each.add_argument("--report", metavar="DIR", help="write an HTML report with screenshots to DIR/index.html")
+
+    fix = command("fix", "repair layout errors, and apply only what is verified")
+    fix.add_argument("targets", nargs="+", metavar="TARGET", help="an HTML file or a folder")
+    fix.add_argument("--diff", action="store_true", help="print the patch and write nothing")
+    fix.add_argument("--no-model", action="store_true", help="use the search alone and call no model")
+    _add_judging_options(fix)
+
+    undo = command("undo", "restore the files that a run changed")
+    undo.add_argument("run", nargs="?", metavar="RUN", help="a run's id; by default the latest that can be undone")
+
+    runs = command("runs", "list past runs, show one, or remove old ones")
+    runs.add_argument("run", nargs="?", metavar="RUN", help="the run to show")
+    runs.add_argument("--prune", type=int, metavar="KEEP", help="remove all but the newest KEEP runs")
 
     explain = command("explain", "describe a rule, or list them all")
     explain.add_argument("code", nargs="?", metavar="CODE", help="such as PAGE_OVERFLOW")

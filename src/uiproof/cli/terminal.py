@@ -33,8 +33,12 @@ def print_report(report: Report) -> None:
 
 
 def print_verdict(verdict: Verdict, shown: set[object]) -> None:
-    """`shown` holds the causes that earlier pages have printed, as those in a shared stylesheet."""
     print(f"{paint(verdict.target.name, 'bold')}: {paint(verdict.summary, verdict.status)}")
+    print_diagnostics(verdict, shown)
+
+
+def print_diagnostics(verdict: Verdict, shown: set[object]) -> None:
+    """`shown` holds the causes that earlier pages have printed, as those in a shared stylesheet."""
     for diagnostic in verdict.diagnostics[:MOST_TEXT_ENTRIES]:
         key = (diagnostic.code, diagnostic.location, diagnostic.suggestion)
         if diagnostic.location and key in shown:

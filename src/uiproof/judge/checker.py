@@ -1,4 +1,4 @@
-"""The check operation, on a warm browser."""
+"""The check and compare operations."""
 
 import asyncio
 import ipaddress
@@ -10,17 +10,18 @@ from urllib.parse import urlsplit
 from uiproof import settings
 from uiproof.browser.pool import Pool
 from uiproof.errors import InputError
+from uiproof.judge.compare.pairs import Pair, compare_pairs, pair_pages
 from uiproof.judge.ignores import Ignores
 from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.judge.profiles import profile_for
-from uiproof.verdict import Report, Verdict, combine, summarise
+from uiproof.verdict import Comparison, Report, Verdict, combine, extend, overall_grade, summarise
 from uiproof.workspace.targets import Page, RemotePage, find_pages
 
 Location = str | os.PathLike[str]
 
 
-class Checker:
-    """Keeps a browser warm between checks. Options left out come from UIPROOF_* variables, then uiproof.toml."""
+class Judge:
+    """A warm browser and the settings to judge by."""
 
     def __init__(
         self,
@@ -44,7 +45,7 @@ class Checker:
         )
         self.profile = profile_for(self.settings)
         self._ignores = Ignores(self.settings)
-        self._turns = asyncio.Semaphore(self.settings.jobs)
+        self.turns = asyncio.Semaphore(self.settings.jobs)
         self._pool: Pool | None = None
 
     async def __aenter__(self) -> Self:
@@ -77,6 +78,22 @@ class Checker:
         pages, skipped = find_pages(targets, self.settings.root)
         return summarise(await self.judge_all(pages), skipped)
 
+    async def compare(self, before: Location, after: Location) -> Comparison:
+        """The verdict on a change from one file or folder to another."""
+        pairs, skipped = pair_pages(os.fspath(before), os.fspath(after), self.settings.root)
+        results = await self.compare_all(pairs)
+        if not os.path.isdir(after):  # noqa: PTH112
+            return results[0]
+        whole = combine(summarise(results, skipped), os.fspath(after))
+        return extend(
+            whole, Comparison, grade=overall_grade(results), errors_before=sum(each.errors_before for each in results)
+        )
+
+    async def compare_all(
+        self, pairs: list[Pair], each: Callable[[Judged], object] | None = None, *, pictures: bool = False
+    ) -> list[Comparison]:
+        return await compare_pairs(self.bench, pairs, self.turns, each, pictures=pictures)
+
     async def judge_all(
         self, pages: Sequence[Page], each: Callable[[Judged], object] | None = None, *, pictures: bool = False
     ) -> list[Verdict]:
@@ -86,7 +103,7 @@ class Checker:
                 raise InputError(f"{page.name} is on another machine, and --offline lets no request leave this one.")
 
         async def judge(page: Page) -> Verdict:
-            async with self._turns:
+            async with self.turns:
                 judged = await Inspection(self.bench, page, pictures=pictures).run()
             if each:
                 each(judged)

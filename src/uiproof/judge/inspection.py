@@ -27,6 +27,8 @@ from uiproof.workspace.targets import LocalPage, Page
 JUDGING_TIME_FACTOR = 5
 BUSY_SCRIPT_SECONDS = 2
 
+NOT_THE_PAGE = (UnavailableError, UnreachableError, TargetGoneError, ProtocolError)
+
 T = TypeVar("T")
 
 
@@ -54,7 +56,7 @@ class Inspection:
         self.visits: list[Seen] = []
         # The bytes that the verdict belongs to, by their names within the served root.
         self.files: dict[str, bytes] = {}
-        self._pictures = pictures
+        self.pictures = pictures
 
     async def run(self) -> Judged:
         try:
@@ -63,7 +65,7 @@ class Inspection:
             except TargetGoneError:
                 # The browser may have died for another page's sake, so this one gets a second chance.
                 self.visits = await self._visit_all()
-        except (UnavailableError, UnreachableError, TargetGoneError, ProtocolError) as error:
+        except NOT_THE_PAGE as error:
             return Judged(self.unavailable(error))
         merged: dict[tuple[object, ...], Diagnostic] = {}
         for seen in self.visits:
@@ -97,9 +99,9 @@ class Inspection:
         return conclude(self._target(), profiles.VERSION, [diagnostic], unavailable=True)
 
     @contextlib.asynccontextmanager
-    async def tab(self, viewport: Viewport) -> AsyncIterator[Tab]:
+    async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
         """A tab for this page, within the time allowed for judging."""
-        async with self.bench.pool.tab(self.source, viewport) as tab:
+        async with self.bench.pool.tab(self.source, viewport, sealed=sealed) as tab:
             seconds = tab.timeout * JUDGING_TIME_FACTOR
             limit = asyncio.timeout(seconds)
             try:
@@ -152,10 +154,13 @@ class Inspection:
 
     async def _finish(self, visit: Visit, sweep: tuple[int, int] | None) -> None:
         tab = visit.view.tab
-        if self._pictures:
+        if self.pictures:
             visit.seen.pictures = await take_pictures(tab, visit.marked)
         if sweep:
-            visit.seen.ranges = await failing_ranges(tab, await layout_starts(tab, *sweep), sweep[1])
+            visit.seen.ranges = await failing_ranges(tab, await layout_starts(tab, *sweep), sweep[1], self._at_width)
+
+    async def _at_width(self, tab: Tab, width: int) -> None:
+        """Called at the first width of each layout that the sweep visits."""
 
     async def _unresponsive(self, tab: Tab, finding: Finding) -> Seen:
         tab.journal.left_traces = True

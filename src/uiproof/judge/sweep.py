@@ -22,9 +22,9 @@ class FailingRange:
     culprits: frozenset[str]
 
 
-async def show_at(tab: Tab, width: int) -> None:
+async def show_at(tab: Tab, width: int, *, mobile: bool = True) -> None:
     """Resize the tab, and let the page answer if it listens for that."""
-    await tab.resize(Viewport(width, tab.viewport.height, mobile=True))
+    await tab.resize(Viewport(width, tab.viewport.height, mobile))
     if "resize" in tab.journal.listens:
         await tab.settle(RESIZE_DEBOUNCE_MS)
 
@@ -43,7 +43,9 @@ async def layout_starts(tab: Tab, narrowest: int, widest: int) -> list[int]:
     return sorted({narrowest, tab.viewport.width, *(n for n in await _breakpoints(tab) if narrowest < n < widest)})
 
 
-async def failing_ranges(tab: Tab, starts: list[int], widest: int) -> list[FailingRange]:
+async def failing_ranges(
+    tab: Tab, starts: list[int], widest: int, at_start: Callable[[Tab, int], Awaitable[None]]
+) -> list[FailingRange]:
     """Resizes the tab, so it comes last."""
     shown = tab.viewport.width
 
@@ -56,7 +58,9 @@ async def failing_ranges(tab: Tab, starts: list[int], widest: int) -> list[Faili
 
     ranges: list[FailingRange] = []
     for start, following in zip(starts, [*starts[1:], widest + 1], strict=True):
-        if not (excess := await overflow_at(start)):
+        excess = await overflow_at(start)
+        await at_start(tab, start)
+        if not excess:
             continue
         if ranges and ranges[-1].last == start - 1:
             begun = ranges.pop()

@@ -28,6 +28,8 @@ class Seen:
     viewport: Viewport
     diagnostics: dict[tuple[object, ...], Diagnostic] = field(default_factory=dict)
     ignored: set[tuple[object, ...]] = field(default_factory=set)
+    # Every error, before any were merged or left unlisted.
+    faults: list[tuple[str, Finding]] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     ranges: list[FailingRange] = field(default_factory=list)
 
@@ -52,12 +54,12 @@ class Visit:
             rules = [resource_failed.RULE]  # An error page's layout is nobody's concern.
         # Content that slides in as it is scrolled to overflows only until then, so overflow is judged before as well.
         if overflow in rules:
-            await self.report(overflow, await overflow.judge(view))
+            await self.report(overflow, await page_overflow.judge(view))
         revealed = await view.tab.reveal()
         await require_dependencies(view, blank=False)
         again = revealed and not self.seen.diagnostics
         # Every rule sees the page before any experiment has touched it.
-        findings = [(rule, await rule.judge(view)) for rule in rules if rule is not overflow or again]
+        findings = [(rule, await rule.judge(view)) for rule in rules if rule.judge and (rule is not overflow or again)]
         for rule, found in findings:
             await self.report(rule, found)
 
@@ -67,6 +69,8 @@ class Visit:
     async def report(self, rule: Rule, findings: list[Finding]) -> None:
         """Adds a diagnostic for each cause."""
         seen, kept, last = self.seen, 0, None
+        errors = [each for each in findings if self._profile.severity(rule, each) == "error"]
+        seen.faults += [(rule.code, each) for each in errors if not self.is_ignored(rule, each)]
         for index, finding in enumerate(sorted(findings, key=lambda finding: finding.harmless)):
             selector = finding.element["selector"] if finding.element else None
             if self.is_ignored(rule, finding):
@@ -81,6 +85,7 @@ class Visit:
             key = (rule.code, finding.key, location or selector)
             if location and self.is_ignored(rule, finding, location.file):
                 seen.ignored.add(key)
+                seen.faults = [fault for fault in seen.faults if fault[1] is not finding]
                 continue
             affected = {"affected": selector} if cause.selector not in (None, selector) else {}
             diagnostic = Diagnostic(

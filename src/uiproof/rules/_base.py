@@ -14,7 +14,7 @@ from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.targets import without_credentials
 
 # The families of explanation that the judge tries by experiment.
-Family = Literal["wide", "tall", "displaced", "covering", "unseen cover", "clipping", "hidden"]
+Family = Literal["wide", "tall", "displaced", "covering", "unseen cover", "clipping", "hidden", "shrunk"]
 
 
 @dataclass
@@ -69,6 +69,9 @@ class Finding:
     request: Request | None = None
     # Tells apart findings that share a place in the source.
     key: str = ""
+    # How many places it stands for, and the text that suffers: these tell one version's faults from another's.
+    count: int = 1
+    text: str = ""
     # Real, but it stops nobody reading or using the page: a warning whatever the rule's severity.
     harmless: bool = False
 
@@ -78,13 +81,16 @@ class Rule:
     code: str
     severity: Severity
     source: str
-    judge: Callable[[View], Awaitable[list[Finding]]]
+    module: str
+    # None for a rule that no single resting page can show, such as one about a change.
+    judge: Callable[[View], Awaitable[list[Finding]]] | None = None
+    suggestion: str = ""
     # Whether the strict profile makes this warning an error.
     strict: bool = True
 
     @property
     def manual(self) -> str:
-        return (sys.modules[self.judge.__module__].__doc__ or "").strip()
+        return (sys.modules[self.module].__doc__ or "").strip()
 
 
 def and_others(total: int) -> str:

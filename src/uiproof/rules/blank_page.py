@@ -43,4 +43,4 @@ async def judge(view: View) -> list[Finding]:
     ]
 
 
-RULE = Rule("BLANK_PAGE", "error", "browser-layout", judge)
+RULE = Rule("BLANK_PAGE", "error", "browser-layout", __name__, judge)

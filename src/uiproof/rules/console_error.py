@@ -27,4 +27,4 @@ async def judge(view: View) -> list[Finding]:
     ]
 
 
-RULE = Rule("CONSOLE_ERROR", "warning", "browser-runtime", judge)
+RULE = Rule("CONSOLE_ERROR", "warning", "browser-runtime", __name__, judge)

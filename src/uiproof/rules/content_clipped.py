@@ -32,6 +32,8 @@ async def judge(view: View) -> list[Finding]:
                 "Let the content wrap, or let its container grow or scroll.",
                 cut["element"],
                 {"clipped_px": cut["pixels"], "side": cut["side"]},
+                count=cut["count"],
+                text=cut["text"],
                 defect=(cut["defect"], ("wide" if cut["axis"] == "x" else "tall", "displaced", "clipping")),
             )
         )
@@ -43,10 +45,11 @@ async def judge(view: View) -> list[Finding]:
                 f"Leave room for {cover['name']}, or move it off the text.",
                 hidden["element"],
                 {"covered_by": cover["selector"]},
+                text=hidden["text"],
                 defect=(hidden["defect"], ("covering", "displaced", "tall")),
             )
         )
     return findings
 
 
-RULE = Rule("CONTENT_CLIPPED", "error", "browser-layout", judge)
+RULE = Rule("CONTENT_CLIPPED", "error", "browser-layout", __name__, judge)

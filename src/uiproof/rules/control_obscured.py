@@ -31,6 +31,8 @@ async def judge(view: View) -> list[Finding]:
                 f"Move {cover['name']} off the control, or let taps through it.",
                 control | {"ignoredBy": control["ignoredBy"] + cover["ignoredBy"]},
                 {"covered_by": cover["selector"]},
+                count=blocked["count"],
+                text=blocked["label"],
                 defect=(
                     blocked["defect"],
                     ("covering", "displaced", "tall") + (() if blocked["coverIsSeen"] else ("unseen cover",)),
@@ -40,4 +42,4 @@ async def judge(view: View) -> list[Finding]:
     return findings
 
 
-RULE = Rule("CONTROL_OBSCURED", "error", "browser-layout", judge)
+RULE = Rule("CONTROL_OBSCURED", "error", "browser-layout", __name__, judge)

@@ -31,4 +31,4 @@ async def judge(view: View) -> list[Finding]:
     ]
 
 
-RULE = Rule("CONTROL_UNNAMED", "warning", "axe-core", judge)
+RULE = Rule("CONTROL_UNNAMED", "warning", "axe-core", __name__, judge)

@@ -28,4 +28,4 @@ async def judge(view: View) -> list[Finding]:
     ]
 
 
-RULE = Rule("IMAGE_ALT_MISSING", "warning", "axe-core", judge)
+RULE = Rule("IMAGE_ALT_MISSING", "warning", "axe-core", __name__, judge)

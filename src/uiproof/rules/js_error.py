@@ -39,4 +39,4 @@ async def judge(view: View) -> list[Finding]:
     return findings
 
 
-RULE = Rule("JS_ERROR", "error", "browser-runtime", judge)
+RULE = Rule("JS_ERROR", "error", "browser-runtime", __name__, judge)

@@ -35,4 +35,4 @@ async def judge(view: View) -> list[Finding]:
     return findings
 
 
-RULE = Rule("LOW_CONTRAST", "warning", "axe-core", judge)
+RULE = Rule("LOW_CONTRAST", "warning", "axe-core", __name__, judge)

@@ -31,10 +31,11 @@ async def judge(view: View) -> list[Finding]:
                 f"{name}{and_others(culprit['count'])} sticks out: let it shrink, wrap, or scroll in a container.",
                 culprit["element"],
                 {"overflow_px": overflow["pixels"], "element_overflow_px": pixels},
+                count=culprit["count"],
                 defect=(culprit["defect"], ("wide", "displaced")),
             )
         )
     return findings
 
 
-RULE = Rule("PAGE_OVERFLOW", "error", "browser-layout", judge)
+RULE = Rule("PAGE_OVERFLOW", "error", "browser-layout", __name__, judge)

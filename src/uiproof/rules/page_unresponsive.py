@@ -11,12 +11,7 @@ Instead, wait for an event or a promise, and give loops and reloads a way to end
 """
 
 from uiproof.browser.journal import Position
-from uiproof.rules._base import Finding, Rule, View
-
-
-async def judge(view: View) -> list[Finding]:
-    """A page that could be inspected did come to rest. The judge reports the others with the two findings below."""
-    return []
+from uiproof.rules._base import Finding, Rule
 
 
 def restless(reason: str, frames: list[Position]) -> Finding:
@@ -31,4 +26,4 @@ def frozen(seconds: float, frames: list[Position]) -> Finding:
     )
 
 
-RULE = Rule("PAGE_UNRESPONSIVE", "error", "browser-runtime", judge)
+RULE = Rule("PAGE_UNRESPONSIVE", "error", "browser-runtime", __name__)

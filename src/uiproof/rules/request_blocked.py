@@ -32,4 +32,4 @@ async def judge(view: View) -> list[Finding]:
     ]
 
 
-RULE = Rule("REQUEST_BLOCKED", "warning", "browser-network", judge, strict=False)
+RULE = Rule("REQUEST_BLOCKED", "warning", "browser-network", __name__, judge, strict=False)

@@ -102,4 +102,4 @@ def _other_case(root: Path, name: str) -> str | None:
     return path.relative_to(root).as_posix()
 
 
-RULE = Rule("RESOURCE_FAILED", "error", "browser-network", judge)
+RULE = Rule("RESOURCE_FAILED", "error", "browser-network", __name__, judge)

@@ -33,4 +33,4 @@ async def judge(view: View) -> list[Finding]:
     return findings
 
 
-RULE = Rule("TARGET_TOO_SMALL", "warning", "axe-core", judge)
+RULE = Rule("TARGET_TOO_SMALL", "warning", "axe-core", __name__, judge)

@@ -35,10 +35,12 @@ async def judge(view: View) -> list[Finding]:
                 "Give each text its own room: let the boxes grow, wrap or stack.",
                 upper | {"ignoredBy": upper["ignoredBy"] + lower["ignoredBy"]},
                 {"other": lower["selector"]},
+                count=overlap["count"],
+                text=overlap["text"],
                 defect=(overlap["defect"], ("tall", "displaced", "covering", "wide")),
             )
         )
     return findings
 
 
-RULE = Rule("TEXT_OVERLAP", "error", "browser-layout", judge)
+RULE = Rule("TEXT_OVERLAP", "error", "browser-layout", __name__, judge)

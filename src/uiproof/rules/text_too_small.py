@@ -35,4 +35,4 @@ async def judge(view: View) -> list[Finding]:
     return findings
 
 
-RULE = Rule("TEXT_TOO_SMALL", "warning", "browser-layout", judge)
+RULE = Rule("TEXT_TOO_SMALL", "warning", "browser-layout", __name__, judge)

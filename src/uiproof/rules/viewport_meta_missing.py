@@ -35,4 +35,4 @@ async def judge(view: View) -> list[Finding]:
     ]
 
 
-RULE = Rule("VIEWPORT_META_MISSING", "error", "browser-layout", judge)
+RULE = Rule("VIEWPORT_META_MISSING", "error", "browser-layout", __name__, judge)

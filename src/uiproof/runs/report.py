@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from uiproof.errors import InputError
-from uiproof.verdict import WORST_FIRST, Picture, Report, Verdict
+from uiproof.verdict import WORST_FIRST, Picture, Repair, Report, Verdict
 from uiproof.workspace.targets import is_report
 
 if TYPE_CHECKING:
@@ -31,13 +31,19 @@ class HtmlReport:
         self._templates = _environment()
 
     def add(self, verdict: Verdict, pictures: list[Picture]) -> None:
-        section = self._templates.get_template("page.html").render(verdict=verdict, pictures=pictures).encode()
-        self._sections[verdict.target.name] = (self._scratch.tell(), len(section))
+        self._add(verdict.target.name, "page.html", verdict=verdict, pictures=pictures)
+
+    def add_repair(self, result: Repair, before: Verdict, pictures: dict[str, list[Picture]], patch: str) -> None:
+        self._add(result.target.name, "repair.html", result=result, before=before, pictures=pictures, patch=patch)
+
+    def _add(self, name: str, template: str, **values: object) -> None:
+        section = self._templates.get_template(template).render(values).encode()
+        self._sections[name] = (self._scratch.tell(), len(section))
         self._scratch.write(section)
 
     def finish(self, report: Report) -> Path:
         def sections() -> Iterator[str]:
-            for verdict in sorted(report.results, key=lambda verdict: WORST_FIRST.index(verdict.status)):
+            for verdict in sorted(report.results, key=_urgency):
                 start, length = self._sections[verdict.target.name]
                 self._scratch.seek(start)
                 yield self._scratch.read(length).decode()
@@ -46,6 +52,11 @@ class HtmlReport:
         with self._scratch:
             self._templates.get_template("report.html").stream(report=report, sections=sections()).dump(str(draft))
         return draft.replace(self.path)
+
+
+def _urgency(verdict: Verdict) -> tuple[int, bool]:
+    rank = WORST_FIRST.index("passed" if verdict.valid else verdict.status)
+    return rank, not (verdict.applied if isinstance(verdict, Repair) else verdict.diagnostics)
 
 
 def _environment() -> "Environment":

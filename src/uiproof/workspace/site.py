@@ -45,13 +45,18 @@ def site_for(page: Path, folder: Path, root: Path | None = None) -> Site:
     """Serve `root` if given; else `folder`, widened only as far as the page's references reach within its project."""
     bases: dict[str, Path] = {}
     if root is None:
-        root, bases = _widen(page, folder)
+        root, bases, _ = _scan(page, folder)
     absolute_bases = {segment: base.relative_to(root).as_posix() for segment, base in bases.items() if base != root}
     return Site(root, page.relative_to(root).as_posix(), Snapshot(), absolute_bases)
 
 
-def _widen(page: Path, folder: Path) -> tuple[Path, dict[str, Path]]:
-    project = _project_of(folder)
+def referenced_files(page: Path, folder: Path) -> set[Path]:
+    """The stylesheets and scripts that a page names, directly or through others."""
+    return {path.resolve() for path in _scan(page, folder)[2]}
+
+
+def _scan(page: Path, folder: Path) -> tuple[Path, dict[str, Path], list[Path]]:
+    project = project_of(folder)
     outward = [path for path in (folder, *folder.parents) if path.is_relative_to(project)]
     inward = [path for path in page.parents if path.is_relative_to(folder)][::-1]
     candidates = [*inward, *outward]
@@ -77,7 +82,7 @@ def _widen(page: Path, folder: Path) -> tuple[Path, dict[str, Path]]:
                 follow = target.suffix.lower() in (".css", ".js", ".mjs") and len(queue) < MOST_FILES_SCANNED
                 if follow and target not in queue:
                     queue.append(target)
-    return root, bases
+    return root, bases, queue
 
 
 def _references(source: Path) -> list[str]:
@@ -96,7 +101,7 @@ def _references(source: Path) -> list[str]:
     ]
 
 
-def _project_of(folder: Path) -> Path:
+def project_of(folder: Path) -> Path:
     """The widest folder that may be served. Never the home folder or one above it."""
     home, here = Path.home().resolve(), Path.cwd().resolve()
     allowed = [folder, *(parent for parent in folder.parents if not home.is_relative_to(parent))]

@@ -78,6 +78,13 @@ def find_pages(targets: Iterable[str | os.PathLike[str]], root: str | None = Non
     return list(pages.values()), skipped
 
 
+def local_pages(targets: Iterable[str | os.PathLike[str]], root: str | None) -> tuple[list[LocalPage], list[Skipped]]:
+    pages, skipped = find_pages(targets, root)
+    if remote := next((page for page in pages if isinstance(page, RemotePage)), None):
+        raise InputError(f"{remote.name} is a URL, and this command works on files.")
+    return [page for page in pages if isinstance(page, LocalPage)], skipped
+
+
 def _expand(target: str, root: Path | None, skipped: list[Skipped]) -> list[Page]:
     if re.match(r"https?://", target, re.IGNORECASE):
         return [_remote(target)]

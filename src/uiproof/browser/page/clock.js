@@ -58,7 +58,8 @@
     }
 
     const clock = {
-      epoch: globalThis.__uiproofEpoch ?? Date.now(),
+      epoch: Date.now(),
+      startAt: (epoch) => void (clock.epoch = epoch),
       requested: false,
       draws: false,
       get busy() {
@@ -115,7 +116,6 @@
     return; // Another site's frame is not judged, and keeps real time.
   }
   if (!clock) return;
-  delete globalThis.__uiproofEpoch;
   Object.defineProperty(window, KEY, { value: clock });
 
   const guarded = (callback, values) => () => {

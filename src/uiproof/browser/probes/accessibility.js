@@ -33,10 +33,29 @@
     });
   }
 
+  function paintedBoxes(page) {
+    if (page.painted) return page.painted;
+    page.painted = new Bands();
+    for (const box of page.content.boxes) if (box.paints && box.visible) page.painted.add(box.rect, box);
+    return page.painted;
+  }
+
+  // A rough figure, for telling whether text has faded away: the best that any background under it could give.
+  uiproof.contrastOf = (page, text) => {
+    const { colour, pictured } = backing(text.box);
+    const ink = [...rgba(text.box.style.webkitTextFillColor).slice(0, 3), text.ink];
+    const unknown = 1 + 20 * text.ink ** 3;
+    if (pictured || text.box.style.textShadow !== "none" || !rgba(text.box.style.webkitTextFillColor)[3])
+      return unknown;
+    const plain = ratio(ink, colour);
+    const stranger = (other) => !holds(other.element, text.element);
+    return plain < 3 && [...paintedBoxes(page).touching(text.lines[0])].some(stranger)
+      ? Math.max(plain, unknown)
+      : plain;
+  };
+
   function contrastSuspects(page) {
-    const painted = new Bands();
-    for (const box of page.content.boxes)
-      if (rgba(box.style.backgroundColor)[3] > 0 && box.visible) painted.add(box.rect, box);
+    const painted = paintedBoxes(page);
     const doubtful = (box, lines) => {
       const { colour, owner, plain, pictured } = backing(box);
       const { style } = box;

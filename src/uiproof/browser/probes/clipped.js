@@ -35,13 +35,17 @@
     return cuts;
   }
 
-  function losses(piece) {
+  // Each word that is cut, on each side that cuts it.
+  uiproof.cutsIn = (piece) => {
     const reach = reachOf(piece);
     if (!piece.lines.some((line) => cutsOf(line, reach, piece.em).length)) return [];
-    const cuts = piece.words.flatMap(({ rect, index }) =>
+    return piece.words.flatMap(({ rect, index }) =>
       cutsOf(rect, reach, piece.em).map((cut) => ({ ...cut, index, piece })),
     );
-    return groupBy(cuts, ({ side }) => side).map((same) => ({
+  };
+
+  function losses(piece) {
+    return groupBy(uiproof.cutsIn(piece), ({ side }) => side).map((same) => ({
       ...same[0],
       pixels: same.reduce((most, cut) => Math.max(most, cut.pixels), 0),
     }));
@@ -61,9 +65,7 @@
     const subjects = [...new Set([outermost.element, deepest.piece.element, first.piece.element, frame])];
     return {
       element: describe(axis.name === "y" && first.frame ? frame : outermost.element),
-      mark: uiproof.numberOf(first.piece.element),
       frame: first.frame && describe(frame),
-      frameElement: uiproof.numberOf(frame),
       axis: axis.name,
       side,
       pixels: Math.round(deepest.pixels),

@@ -3,6 +3,7 @@
   const { Text, Bands, layout, describe, defect, kindOf, groupBy, holds, closest, CONTROLS } = uiproof;
   const { width, height, area, centre, intersection, stackOver, scrollsClear, reasonToCover } = uiproof;
   const LOOKS_PER_KIND = 6;
+  const MOST_BURIED = 1000;
 
   // Whether a line stays behind a box that rides on the screen, wherever the page is scrolled.
   function trapped(page, text, line, bar) {
@@ -72,11 +73,28 @@
     if (text.decorative || text.slanted || !text.reachable || closest(text.element, CONTROLS)) return false;
     const underBar = cover.fixed && !text.box.fixed;
     if (!underBar && (putAway(page, text, cover) || uiproof.overlappedTexts().has(text))) return false;
+    return isOnTop({ text, cover, line }) && !reasonToCover(page, cover, text.box);
+  }
+
+  function isOnTop({ text, cover, line }) {
     const x = (Math.max(line.left, cover.rect.left) + Math.min(line.right, cover.rect.right)) / 2;
     const stack = stackOver([text], { x, y: centre(line).y });
-    const onTop = stack.includes(cover.element) && stack.indexOf(cover.element) < stack.indexOf(text.element);
-    return onTop && !reasonToCover(page, cover, text.box);
+    return stack.includes(cover.element) && stack.indexOf(cover.element) < stack.indexOf(text.element);
   }
+
+  // Texts behind a box that scrolls with them, each with whether it seems to have been put there on purpose.
+  uiproof.buriedTexts = () => {
+    const page = layout();
+    const buried = [...candidates(page).take(MOST_BURIED)].filter(
+      (item) => item.cover.fixed === item.text.box.fixed && isOnTop(item),
+    );
+    return new Map(
+      buried.map(({ text, cover }) => [
+        text,
+        Boolean(putAway(page, text, cover) || reasonToCover(page, cover, text.box)),
+      ]),
+    );
+  };
 
   uiproof.coveredText = () => {
     const page = layout();

@@ -94,6 +94,9 @@
       children: element.childElementCount,
       siblings: alike.length,
       spillsDown: !pseudo && element.scrollHeight > element.clientHeight + 2,
+      hasText: !pseudo && /\S/.test(element.textContent),
+      hasControls: !pseudo && Boolean(element.querySelector(uiproof.CONTROLS)),
+      transitions: /[1-9]/.test(getComputedStyle(element, pseudo).transitionDuration),
       longestWord: pseudo ? 0 : longestWord(ownText(element)),
     };
   }
@@ -143,6 +146,8 @@
         return ["", ...pseudos].map((pseudo) => factsOf(element, pseudo, role, names));
       });
     },
+
+    measureDefect: (number) => defects[number].measure(new Layout()),
 
     // Tries each set of changes in turn, and returns the index of the first that removes the defect, or -1.
     firstCure(number, trials) {

@@ -91,14 +91,16 @@ class Cascade:
             declaration = found
         return declaration
 
-    async def own_rule(self, element: int, pseudo: str = "") -> Json | None:
-        """The strongest rule written for this element in the user's own sheets: where a declaration would be added."""
-        for declaration in reversed((await self._levels(element, pseudo))[0]):
+    async def own_declarations(self, element: int, pseudo: str = "") -> list[Declaration]:
+        """The last declaration of each rule written for this element in the user's own sheets, strongest first."""
+        sheets = await self.sheets()
+        last: dict[int, Declaration] = {}
+        for declaration in (await self._levels(element, pseudo))[0]:
             if (rule := declaration.rule) and not re.search(r"\*|,", rule["selectorList"]["text"]):
-                url = (await self.sheets()).get(rule["styleSheetId"], {}).get("sourceURL", "")
-                if not is_vendored(url):
-                    return rule
-        return None
+                vendored = is_vendored(sheets.get(rule["styleSheetId"], {}).get("sourceURL", ""))
+                # A rule under a media query would hold an addition only for some screens.
+                last |= {} if vendored or rule.get("media") else {id(rule): declaration}
+        return list(reversed(last.values()))
 
     async def place(self, declaration: Declaration) -> Span | None:
         if declaration.rule:

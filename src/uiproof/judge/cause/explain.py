@@ -100,7 +100,7 @@ class Explainer:
     async def _where_to_add(self, hypothesis: Hypothesis, cause: Cause) -> Span | None:
         suspect = hypothesis.suspect
         if hypothesis.attribute is None or suspect.pseudo:
-            rule = await self.cascade.own_rule(suspect.id, suspect.pseudo)
+            rule = next((each.rule for each in await self.cascade.own_declarations(suspect.id, suspect.pseudo)), None)
             selector: dict[str, Any] = next(iter(rule["selectorList"]["selectors"]), {}) if rule else {}
             if not rule or "range" not in selector:
                 return None

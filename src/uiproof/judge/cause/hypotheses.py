@@ -12,7 +12,7 @@ PROPERTIES = """
     flex-wrap flex-direction justify-content align-items grid-template-columns grid-template-rows grid-row-start
     grid-column-start column-gap margin-left margin-right margin-top margin-bottom padding-left padding-right
     border-left-width left right top bottom transform translate scale white-space word-break text-overflow font-size
-    line-height letter-spacing overflow-x overflow-y opacity visibility pointer-events z-index content-visibility
+    line-height letter-spacing overflow-x overflow-y opacity visibility pointer-events z-index zoom
 """.split()  # noqa: SIM905
 REPLACED = ("img", "svg", "video", "canvas", "iframe", "embed", "object", "input", "select", "textarea")
 SIZE_ATTRIBUTES = {"input": "size", "textarea": "cols"}
@@ -279,7 +279,7 @@ def clipping(it: Suspect) -> Iterator[Hypothesis]:
 
 
 def hidden(it: Suspect) -> Iterator[Hypothesis]:
-    advice = "nothing ever lifts it; check the script or class that should"
+    advice = "it hides the content, and nothing lifts it"
     if (_number(it["opacity"]) or 0) <= 0.05:
         yield it.off(95, "opacity", advice, "1")
     if it["display"] == "none":
@@ -288,6 +288,14 @@ def hidden(it: Suspect) -> Iterator[Hypothesis]:
         yield it.off(94, "visibility", advice, "visible")
     if it["height"] == "0px" or it["max-height"] == "0px":
         yield Hypothesis(80, it, {"height": "auto", "max-height": "none"}, advice, ("max-height", "height"))
+
+
+def shrunk(it: Suspect) -> Iterator[Hypothesis]:
+    advice = "it makes the text too small to read"
+    if it.px("font-size") < 11 and it["font-size"] != it.facts["parentFontSize"]:
+        yield it.off(90, "font-size", advice, "16px")
+    if it["zoom"] != "1":
+        yield it.off(90, "zoom", advice, "1")
 
 
 def _number(value: str) -> float | None:
@@ -302,4 +310,5 @@ FAMILIES: dict[Family, Callable[[Suspect], Iterator[Hypothesis]]] = {
     "unseen cover": unseen_cover,
     "clipping": clipping,
     "hidden": hidden,
+    "shrunk": shrunk,
 }

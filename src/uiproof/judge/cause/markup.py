@@ -10,11 +10,13 @@ from uiproof.browser.tab import Tab
 from uiproof.judge.cause.sources import Source, Sources, Span
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tag:
     name: str
     attributes: dict[str, str]
     span: Span
+    # Where the element's end tag ends, if it has one.
+    end: int | None = None
 
     def attribute(self, name: str) -> Span | None:
         source, start = self.span.source, self.span.start
@@ -35,20 +37,28 @@ class _TagReader(HTMLParser):
         self._source = source
         self._newlines = [0, *(match.end() for match in re.finditer("\n", source.text))]
         self._inert: list[str] = []
+        self._open: dict[str, list[Tag]] = {}
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if not self._inert:
-            line, column = self.getpos()
-            start = self._newlines[line - 1] + column
+            start = self._position()
             span = Span(self._source, start, start + len(self.get_starttag_text() or ""))
             attributes = {name: (value or "").replace("\r\n", "\n") for name, value in reversed(attrs)}
-            self.tags.setdefault(tag, []).append(Tag(tag, attributes, span))
+            found = Tag(tag, attributes, span)
+            self.tags.setdefault(tag, []).append(found)
+            self._open.setdefault(tag, []).append(found)
         if tag in ("template", "noscript", "textarea", "title", "iframe"):
             self._inert.append(tag)
 
     def handle_endtag(self, tag: str) -> None:
         if self._inert and self._inert[-1] == tag:
             self._inert.pop()
+        if not self._inert and self._open.get(tag):
+            self._open[tag].pop().end = self._source.text.find(">", self._position()) + 1
+
+    def _position(self) -> int:
+        line, column = self.getpos()
+        return self._newlines[line - 1] + column
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         # Browsers read `<![...>` as a comment, where the base class may raise.
@@ -95,7 +105,9 @@ class Markup:
                 attribute = rf"""\s{name}=\\?["']{re.escape(value[:300])}\\?["']"""
                 pattern = rf"<{re.escape(identity['tag'])}(?=\s)[^<>]*?{attribute}[^<>]*>"
                 if span := await self._sources.only_match(pattern, "Script"):
-                    return Tag(identity["tag"], identity["attributes"], span)
+                    # Its end is certain only if no other such tag opens first.
+                    rest = re.compile(rf"<(/?){re.escape(identity['tag'])}\b[^<>]*>").search(span.source.text, span.end)
+                    return Tag(identity["tag"], identity["attributes"], span, rest.end() if rest and rest[1] else None)
         return None
 
 

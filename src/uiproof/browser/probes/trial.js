@@ -1,0 +1,58 @@
+// Puts a repair into the live page as it would be written, so that its whole effect can be seen.
+{
+  const undos = [];
+  const changed = () => (uiproof.stopAnimations(), uiproof.forgetLayout());
+
+  Object.assign(uiproof, {
+    // `css` joins the cascade of the tree that holds element `number`; `wrapper`, if given, is a style to wrap it in.
+    applyTrial(number, css, wrapper) {
+      const element = uiproof.element(number);
+      const root = element.getRootNode();
+      const before = [...root.adoptedStyleSheets];
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(css);
+      root.adoptedStyleSheets = [...before, sheet];
+      const frame = wrapper && document.createElement("div");
+      if (frame) {
+        frame.style.cssText = wrapper;
+        element.replaceWith(frame);
+        frame.append(element);
+      }
+      undos.push(() => {
+        root.adoptedStyleSheets = before;
+        if (frame) frame.replaceWith(element);
+      });
+      changed();
+    },
+
+    undoTrials(count) {
+      for (const undo of undos.splice(-count).reverse()) undo();
+      changed();
+    },
+
+    // The address of the sheet that has the last word, unless that is a <style> element or holds only for some media.
+    lastSheet() {
+      const sheet = [...document.styleSheets].at(-1);
+      return sheet && !sheet.media.length ? sheet.href : null;
+    },
+
+    // A selector for an element that has no class or id: its tag, under the nearest ancestor that has one.
+    selectorWithin(number) {
+      const element = uiproof.element(number);
+      const name = uiproof.shortName(element);
+      const named = uiproof
+        .lineage(element)
+        .find((node) => uiproof.shortName(node) !== node.localName && node.getRootNode() === element.getRootNode());
+      if (named === element) return name;
+      if (!named) return /^(div|span)$/.test(name) ? `${element.parentElement?.localName ?? ""} > ${name}` : name;
+      return `${uiproof.shortName(named).replace(/^(div|span|section)(?=[.#])/, "")}${named === element.parentElement ? " > " : " "}${name}`;
+    },
+
+    // How many different kinds of element a selector reaches. Many means a utility class or a base rule.
+    kindsMatched(number, selector) {
+      const matched = uiproof.element(number).getRootNode().querySelectorAll(selector);
+      return new Set([...matched].map((element) => `${element.localName} ${uiproof.classesOf(element).slice(0, 1)}`))
+        .size;
+    },
+  });
+}

@@ -1,0 +1,95 @@
+"""What kind of change lies between the files of two versions of a page."""
+
+import itertools
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import webencodings
+
+from uiproof.judge.compare.survey import Survey
+
+PAGE = ""
+_STYLE = re.compile(r"\s*<style\b[^<>]*>(.*?)</style>", re.IGNORECASE | re.DOTALL)
+# Declarations that move content about, but can neither hide it nor keep it from being revealed.
+_HARMLESS = re.compile(
+    r"(?:flex-wrap|overflow-wrap|word-break|box-sizing|white-space|min-width|min-height|gap|grid-template-columns):.*"
+    r"|(?:max-)?width:(?:100%|auto|100vw|\d{3,}px)|height:auto|overflow(?:-[xy])?:auto|flex-shrink:1"
+)
+_LEXERS = {".css": "css", ".js": "javascript", ".mjs": "javascript", ".json": "json", ".svg": "xml", PAGE: "html"}
+
+
+class Changes:
+    def __init__(self, before: Survey, after: Survey) -> None:
+        self.old, self.new = _texts(before), _texts(after)
+        self._names = sorted(name for name in {*self.old, *self.new} if self.old.get(name) != self.new.get(name))
+
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether nothing changed but comments and white space."""
+        for name in self._names:
+            language = _LEXERS.get(posixpath.splitext(name)[1].lower()) if name == PAGE or "." in name else None
+            if not language or name not in self.old or name not in self.new:
+                return False
+            streams = (_tokens(side[name], language) for side in (self.old, self.new))
+            if any(old != new for old, new in itertools.zip_longest(*streams)):
+                return False
+        return True
+
+    @property
+    def beyond_styles(self) -> bool:
+        """Whether scripts, markup or data changed."""
+        others = [name for name in self._names if name != PAGE and not name.lower().endswith(".css")]
+        old, new = ("".join(_STYLE.sub("", side.get(PAGE, "")).split()) for side in (self.old, self.new))
+        return bool(others) or old != new
+
+    @property
+    def styles_may_hide(self) -> bool:
+        old, new = _style_parts(self.old), _style_parts(self.new)
+        # A new selector is only as harmful as the declarations that come with it.
+        changed = [*(old - new), *(part for part in new - old if not part.endswith("{"))]
+        return not all(_HARMLESS.fullmatch(part) for part in changed)
+
+    def written_before(self, text: str) -> bool:
+        return _holds(self.old, text)
+
+    def written_after(self, text: str) -> bool:
+        return _holds(self.new, text)
+
+
+def _texts(survey: Survey) -> dict[str, str]:
+    """The loaded files by their place relative to the page, since the two pages may differ in name and folder."""
+    page = survey.site.page
+    return {
+        PAGE if name == page else posixpath.relpath(f"/{name}", posixpath.dirname(f"/{page}")): webencodings.decode(
+            content, "utf-8", errors="backslashreplace"
+        )[0]
+        for name, content in survey.files.items()
+    }
+
+
+def _holds(texts: dict[str, str], text: str) -> bool:
+    pattern = re.compile(r"\s+".join(map(re.escape, text.split())))
+    return any(pattern.search(content) for content in texts.values())
+
+
+def _tokens(text: str, language: str) -> Iterator[str]:
+    from pygments.lexers import get_lexer_by_name
+    from pygments.token import Comment, String
+
+    for kind, value in get_lexer_by_name(language).get_tokens(text):
+        if kind in String:
+            yield value
+        elif kind not in Comment or kind in Comment.Preproc:
+            yield from re.findall(r"\w+|\S", value)
+
+
+def _style_parts(texts: dict[str, str]) -> Counter[str]:
+    sheets = [
+        *_STYLE.findall(texts.get(PAGE, "")),
+        *(text for name, text in texts.items() if name.lower().endswith(".css")),
+    ]
+    parts = re.findall(r"[^;{}]+\{?", re.sub(r"(?s)/\*.*?\*/|\s+", "", ";".join(sheets)))
+    return Counter(parts)

@@ -1,0 +1,128 @@
+"""Uses a page step by step, and records what a person would see happen."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from uiproof.browser.cdp import Json
+from uiproof.browser.tab import Tab
+from uiproof.judge.compare.inventory import Inventory, Piece, take_inventory, words_in
+from uiproof.judge.compare.survey import READING_MS
+
+STEP_MS = 1000
+# Each step reads the whole page, so a large page gets fewer.
+MOST_STEPS, FEWEST_STEPS, ELEMENT_READINGS = 80, 8, 60_000
+MOST_REPEATS = 30
+KEYS = ("ArrowRight", "ArrowDown", "ArrowLeft", "ArrowUp", " ", "Enter", "Escape")
+POINTER_EVENTS = ("click", "mousedown", "pointerdown", "pointerup", "touchstart", "touchend")
+
+
+@dataclass
+class Effect:
+    """What followed one step."""
+
+    step: Json
+    taken: bool = True
+    words: Counter[str] = field(default_factory=Counter)
+    appeared: Counter[str] = field(default_factory=Counter)
+    vanished: Counter[str] = field(default_factory=Counter)
+    new_texts: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    # Something moved or changed its looks.
+    repainted: bool = False
+    error: str | None = None
+
+    @property
+    def visible(self) -> bool:
+        return bool(self.appeared or self.vanished or self.notices or self.repainted)
+
+
+class Player:
+    """One loaded page, and everything that it has shown so far."""
+
+    def __init__(self, tab: Tab) -> None:
+        self.effects: list[Effect] = []
+        self.first = self.reached = self._now = Inventory()
+        self._tab = tab
+        self._dormant: dict[int, str | None] = {}
+        self._hears_keys = False
+
+    async def begin(self) -> "Player":
+        tab = self._tab
+        await tab.reveal()
+        await tab.advance_to(READING_MS)
+        await tab.probe("stayOnPage")
+        self._dormant = dict(await tab.probe("dormant"))
+        await self._mark_listeners()
+        self.first = self.reached = self._now = await take_inventory(tab, with_paint=True)
+        return self
+
+    @property
+    def uncovered(self) -> Inventory:
+        """What the page showed at first, and what it then held back and has since shown: no result of the steps."""
+
+        def held(piece: Piece) -> bool:
+            data = self._dormant.get(piece.id)
+            return data is not None and set(words_in(piece.seen)) <= set(words_in(data))
+
+        things = {thing.id: thing for thing in self.reached.things if thing.id in self._dormant}
+        return self.first.plus(filter(held, self.reached.pieces), things.values())
+
+    async def explore(self, *, thorough: bool = False, until: Callable[[Inventory], bool] = lambda _: False) -> None:
+        """Choose the steps. A thorough search tries every twin, and keeps on with a control that keeps showing more."""
+        budget = max(FEWEST_STEPS, min(MOST_STEPS, ELEMENT_READINGS // max(1, self.first.elements))) * (1 + thorough)
+        for round_number in (1, 2):
+            repeats = 0
+            while len(self.effects) < budget * round_number / 2 and not until(self.reached):
+                known = set(self.reached.words()), len(self.reached.things)
+                errors = self._tab.journal.error_count
+                if not (step := await self._tab.probe("takeNextStep", round_number, thorough, repeats > 0)):
+                    break
+                await self._observe(step, errors)
+                grew = any(not word.isdigit() for word in set(self.reached.words()) - known[0])
+                repeats = repeats + 1 if thorough and grew and repeats < MOST_REPEATS and self._leads_on(step) else 0
+        if self._hears_keys and not thorough:
+            await self.replay([{"action": "key", "value": key, "target": {"label": key}} for key in KEYS])
+
+    async def replay(self, steps: Sequence[Json]) -> None:
+        for step in steps:
+            errors = self._tab.journal.error_count
+            await self._observe(step, errors, taken=await self._tab.probe("takeStep", step))
+
+    def _leads_on(self, step: Json) -> bool:
+        """Pressing again pages through a carousel or a table, but would only close a menu that has just opened."""
+        effect = self.effects[-1]
+        return step["action"] == "press" and (bool(effect.vanished) or "more" in step["target"]["label"].lower())
+
+    async def _observe(self, step: Json, errors: int, *, taken: bool = True) -> None:
+        tab, before = self._tab, self._now
+        await tab.advance_to(READING_MS + STEP_MS * (len(self.effects) + 1))
+        self._now = now = await take_inventory(tab, with_paint=True)
+        self.reached = self.reached.plus(now.pieces, now.things)
+        if now.things != before.things:
+            await self._mark_listeners()
+        old_words, words = before.words(), now.words()
+        old_texts, texts = ([" ".join(piece.seen.split()) for piece in state.pieces] for state in (before, now))
+        latest_error = next(reversed(tab.journal.errors.values()), None)
+        self.effects.append(
+            Effect(
+                step,
+                taken=taken,
+                words=words,
+                appeared=words - old_words,
+                vanished=old_words - words,
+                new_texts=list(Counter(texts) - Counter(old_texts)),
+                notices=[*(f"says {text}" for text in tab.journal.dialogs), *await tab.probe("takeNotices")],
+                repainted=(now.paint, now.fingerprint) != (before.paint, before.fingerprint) or texts != old_texts,
+                error=latest_error.text if latest_error and tab.journal.error_count > errors else None,
+            )
+        )
+        tab.journal.dialogs.clear()
+
+    async def _mark_listeners(self) -> None:
+        listeners = await self._tab.listeners()
+        self._hears_keys |= any(listener["type"].startswith("key") for listener in listeners)
+        nodes = {
+            each["backendNodeId"] for each in listeners if each["type"] in POINTER_EVENTS and "backendNodeId" in each
+        }
+        await self._tab.probe_nodes("markListening", sorted(nodes)[:500])

@@ -1,0 +1,78 @@
+"""An inspection that also records what a person can reach, so that two versions can be compared."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from uiproof.browser.recording import Recording
+from uiproof.browser.tab import Tab
+from uiproof.browser.viewport import Viewport
+from uiproof.judge.compare.inventory import Inventory, take_inventory
+from uiproof.judge.inspection import Bench, Inspection, Judged
+from uiproof.judge.visit import Visit
+from uiproof.workspace.site import Site
+from uiproof.workspace.targets import LocalPage
+
+# Both versions are read at this page time, which is past the longest that loading and scrolling take.
+READING_MS = 12_000
+
+
+class Survey(Inspection):
+    judged: Judged
+
+    def __init__(self, bench: Bench, page: LocalPage, site: Site, epoch_ms: int, *, pictures: bool = False) -> None:
+        super().__init__(bench, page, site=site, pictures=pictures)
+        self.site = site
+        self.epoch_ms = epoch_ms
+        self.inventories: dict[Viewport, Inventory] = {}
+        # At the first width of each layout between the viewports.
+        self.swept: dict[int, Inventory] = {}
+        self.recording = Recording()
+        self.interactive = False
+        self.has_dormant_content = False
+
+    async def take(self) -> "Survey":
+        self.judged = await self.run()
+        return self
+
+    def of(self, site: Site) -> "Survey":
+        """The same survey, of other files."""
+        assert isinstance(self.page, LocalPage)
+        return Survey(self.bench, self.page, site, self.epoch_ms, pictures=self.pictures)
+
+    @property
+    def loaded(self) -> dict[Path, bytes]:
+        return {path: content for name, content in self.files.items() if (path := self.site.path(name))}
+
+    def inventory_for(self, viewport: Viewport) -> Inventory | None:
+        """A width between the viewports shows what the first width of its layout does."""
+        start = max((start for start in self.swept if start <= viewport.width), default=None)
+        return self.inventories.get(viewport) or (None if start is None else self.swept[start])
+
+    def errors_of(self, *codes: str) -> int:
+        return sum(error.code in codes for error in self.judged.verdict.errors)
+
+    async def load(self, tab: Tab) -> Visit:
+        await tab.pin_date(self.epoch_ms)
+        return await super().load(tab)
+
+    @contextlib.asynccontextmanager
+    async def reopen(self, viewport: Viewport) -> AsyncIterator[Visit]:
+        """The page once more, in a tab that no request can leave, so that anything on it may be pressed."""
+        async with self.tab(viewport, sealed=True) as tab:
+            await self.recording.play_in(tab)
+            tab.journal.confirms = True
+            yield await self.load(tab)
+
+    async def _finish(self, visit: Visit, sweep: tuple[int, int] | None) -> None:
+        tab = visit.view.tab
+        if tab.viewport in self.bench.profile.viewports:
+            await tab.advance_to(READING_MS)
+            self.inventories[tab.viewport] = await take_inventory(tab)
+            self.has_dormant_content |= bool(await tab.probe("dormant"))
+            self.interactive |= await tab.probe("hasInteractions")
+            await self.recording.add(tab)
+        await super()._finish(visit, sweep)
+
+    async def _at_width(self, tab: Tab, width: int) -> None:
+        self.swept[width] = self.inventories[tab.viewport] if width == tab.viewport.width else await take_inventory(tab)

@@ -1,0 +1,48 @@
+"""Finds script errors that a change has only caught and dropped."""
+
+import contextlib
+
+from uiproof.browser.cdp import Json
+from uiproof.browser.journal import Position, frames_of
+from uiproof.browser.viewport import Viewport
+from uiproof.judge.compare.survey import Survey
+from uiproof.rules import Finding, js_error
+from uiproof.verdict import Diagnostic, quote
+
+
+async def still_thrown(survey: Survey, viewport: Viewport, errors: set[str]) -> list[Diagnostic]:
+    """Load the page under the debugger, which sees an exception before any `catch` does."""
+    urls: dict[str, str] = {}
+    thrown: dict[str, list[Position]] = {}
+    async with survey.tab(viewport, sealed=True) as tab:
+
+        def paused(event: Json) -> None:
+            text = event.get("data", {}).get("description", "").partition("\n")[0]
+            if text in errors:
+                stack = [
+                    each | each["location"] | {"url": urls.get(each["location"]["scriptId"], "")}
+                    for each in event["callFrames"]
+                ]
+                thrown.setdefault(text, frames_of({"callFrames": stack}))
+            tab.session.send("Debugger.resume")
+
+        tab.session.on("Debugger.scriptParsed", lambda script: urls.update({script["scriptId"]: script["url"]}))
+        tab.session.on("Debugger.paused", paused)
+        tab.resets.append(("Debugger.disable", {}))
+        await tab.session.send("Debugger.enable")
+        await tab.session.send("Debugger.setPauseOnExceptions", state="all")
+        await survey.recording.play_in(tab)
+        with contextlib.suppress(TimeoutError):
+            visit = await survey.load(tab)
+            findings = [
+                Finding(
+                    f"{quote(text, 160)} is still thrown. It is now caught, and the page does no more than before.",
+                    "Mend the code that fails instead of catching its error.",
+                    frames=frames,
+                    key=text,
+                )
+                for text, frames in thrown.items()
+            ]
+            await visit.report(js_error.RULE, findings)
+            return list(visit.seen.diagnostics.values())
+    return []

@@ -1,0 +1,1 @@
+"""Loops that change files, each standing on the judge."""

@@ -1,0 +1,1 @@
+"""Repairs pages without a model."""

@@ -1,0 +1,162 @@
+"""A remedy with the place that it will be written to, and the selector that it will have."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from uiproof.browser.cdp import Json
+from uiproof.judge.cause.cascade import Declaration
+from uiproof.judge.cause.markup import Tag
+from uiproof.judge.cause.sources import Source, Span
+from uiproof.judge.visit import Visit
+from uiproof.workflows.fix.remedies import AUTHORED, Remedy
+
+# A selector that reaches more kinds of element than this is a utility or a base rule, and not the element's own.
+MOST_KINDS = 3
+SELF_EXPLAINING_TAGS = ("pre", "img", "video", "iframe", "textarea", "fieldset", "body", "h1", "h2", "select", "object")
+LONGEST_HANDWRITTEN_LINE = 600
+
+
+@dataclass(frozen=True)
+class Widths:
+    """The screens that a patch is for; None leaves that end open."""
+
+    first: int | None = None
+    last: int | None = None
+
+    @property
+    def query(self) -> str:
+        ends = (("min", self.first), ("max", self.last))
+        return " and ".join(f"({name}-width: {width}px)" for name, width in ends if width is not None)
+
+
+@dataclass
+class Patch:
+    remedy: Remedy
+    declarations: dict[str, str]
+    # As written, which in a nested rule may hold `&`; and as it must be to stand alone.
+    selector: str
+    full_selector: str
+    widths: Widths
+    # A declaration of the rule to mend or to follow, in a file that may be edited.
+    anchor: Span | None = None
+    anchor_name: str = ""
+    in_attribute: bool = False
+    tag: Tag | None = None
+    important: bool = False
+    # Whether it changes nothing at the widths that were sound, and so needs no media query.
+    inert: bool = False
+    also_unset: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def query(self) -> str:
+        return "" if self.inert else self.widths.query
+
+    def rule_body(self) -> list[str]:
+        """The declarations for a rule that overrides the old one and does not replace it."""
+        return [
+            f"{name}: {value}{' !important' * self.important};"
+            for name, value in (self.also_unset | self.declarations).items()
+        ]
+
+    def trial(self, *, scoped: bool) -> tuple[int, str, str]:
+        """The arguments of the applyTrial probe."""
+        body = " ".join(self.rule_body())
+        if self.remedy.wraps:
+            return self.remedy.suspect.id, "", body
+        css = f"{self.full_selector} {{ {body} }}"
+        return (
+            self.remedy.suspect.id,
+            f"@media {self.widths.query} {{ {css} }}" if scoped and self.widths.query else css,
+            "",
+        )
+
+    def __str__(self) -> str:
+        what = " ".join(self.rule_body())
+        change = (
+            f"wrap {self.remedy.suspect.name} in a box with {what}"
+            if self.remedy.wraps
+            else f"{self.full_selector} {{ {what} }}"
+        )
+        return f"{change} at {self.query}" if self.query else change
+
+
+class Placer:
+    def __init__(self, visit: Visit, may_edit: Callable[[Path], bool]) -> None:
+        self._view = visit.view
+        self._explainer = visit.explainer
+        self._may_edit = may_edit
+
+    def path_of(self, source: Source) -> Path | None:
+        """The file behind a source, if it is the user's own, written by hand, and free to change."""
+        mount, name = self._view.tab.mount, self._view.file_of(source.url)
+        path = mount.site.path(name) if mount and name else None
+        is_page = mount and name == mount.site.page
+        minified = not is_page and any(
+            len(line) > LONGEST_HANDWRITTEN_LINE and line.count("{") > 5 for line in source.text.splitlines()
+        )
+        return path if path and (is_page or not (source.vendored or minified)) and self._may_edit(path) else None
+
+    async def place(self, remedy: Remedy, widths: Widths) -> Patch | None:
+        it, cascade = remedy.suspect, self._explainer.cascade
+        if remedy.wraps:
+            tag = await self._explainer.markup.tag(it.id)
+            editable = tag and tag.end and self.path_of(tag.span.source)
+            return Patch(remedy, remedy.declarations, "", "", widths, tag=tag) if editable else None
+        blamed = await cascade.winner(it.id, remedy.blame[0], it.pseudo) if remedy.blame else None
+        authored = (
+            blamed.value if blamed and blamed.name == remedy.blame[0] else it[remedy.blame[0]] if remedy.blame else ""
+        )
+        declarations = {name: value.replace(AUTHORED, authored) for name, value in remedy.declarations.items()}
+        selector = await self._selector_for(remedy)
+        patch = Patch(remedy, declarations, selector, selector, widths)
+        if remedy.replaces:
+            patch.also_unset = {remedy.blame[0]: "auto"}
+        # To take effect where it stands, it must follow the declaration that wins now.
+        rivals = [await cascade.winner(it.id, name, it.pseudo) for name in (*declarations, *remedy.blame)]
+        own = [each for each in rivals if each and each.depth == 0]
+        for declaration in [*own, *await cascade.own_declarations(it.id, it.pseudo)][:2]:
+            if await self._anchor(patch, declaration) or declaration in own:
+                break
+        return patch
+
+    async def _anchor(self, patch: Patch, declaration: Declaration) -> bool:
+        it, rule = patch.remedy.suspect, declaration.rule
+        if rule:
+            if not (selectors := _selectors_of(rule)):
+                return False
+            plain = re.sub(r"::?(before|after)\b", "", selectors[1])
+            if "*" in plain or await self._view.tab.probe("kindsMatched", it.id, plain) > MOST_KINDS:
+                return False
+            patch.selector = patch.full_selector = selectors[1]
+        span = await self._explainer.cascade.place(declaration)
+        written = span and re.match(
+            rf"{re.escape(declaration.name)}\s*:", span.source.text[span.start : span.end], re.IGNORECASE
+        )
+        if not span or not written or not self.path_of(span.source):
+            return bool(rule)
+        patch.anchor, patch.anchor_name, patch.in_attribute = span, declaration.name, not rule
+        if rule and selectors:
+            patch.selector = selectors[0]
+        return True
+
+    async def _selector_for(self, remedy: Remedy) -> str:
+        it = remedy.suspect
+        if it.name == it.tag and remedy.declarations == {"overflow-wrap": "break-word"}:
+            return "body"  # Inherited, and idle until a word is longer than its line.
+        if it.name.removesuffix(it.pseudo) != it.tag and not it.pseudo:
+            return it.name.removeprefix(it.tag) if it.tag in ("div", "span", "section") or "#" in it.name else it.name
+        if it.tag in SELF_EXPLAINING_TAGS:
+            return it.tag
+        selector: str = await self._view.tab.probe("selectorWithin", it.id)
+        return selector + it.pseudo
+
+
+def _selectors_of(rule: Json) -> tuple[str, str] | None:
+    """The rule's selector as written, and with its nesting resolved."""
+    written = full = " ".join(rule["selectorList"]["text"].split())
+    for parent in rule.get("nestingSelectors", ()):
+        outer = f":is({parent})" if "," in parent else parent
+        full = full.replace("&", outer) if "&" in full else f"{outer} :is({full})" if "," in full else f"{outer} {full}"
+    return (written, full) if written else None

@@ -1,0 +1,201 @@
+"""Searches in the live page, at one width, for the smallest changes that remove its layout errors."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from uiproof.judge.cause.experiment import smallest_cure, suspects_of
+from uiproof.judge.cause.sources import Source
+from uiproof.judge.compare.inventory import Inventory, lost_between, take_inventory
+from uiproof.judge.sweep import edge_of_failure, layout_starts, show_at
+from uiproof.judge.visit import Visit
+from uiproof.rules import Finding, Rule, content_clipped, control_obscured, page_overflow, text_overlap
+from uiproof.workflows.fix.patch import Patch, Placer, Widths
+from uiproof.workflows.fix.remedies import remedies_for
+from uiproof.workflows.fix.writing import Splice, splices_for, viewport_tag
+from uiproof.workspace.edits import Edit, apply_edits
+
+RULES = (page_overflow.RULE, content_clipped.RULE, text_overlap.RULE, control_obscured.RULE)
+MOST_DEFECTS = 30
+TRIES_PER_DEFECT = 8
+# Where the profile sweeps nothing, a patch is still scoped within these.
+USUAL_WIDTHS = (320, 1440)
+
+
+@dataclass
+class Proposal:
+    files: dict[Path, bytes] = field(default_factory=dict)
+    descriptions: list[str] = field(default_factory=list)
+    remedies: set[str] = field(default_factory=set)
+    # Whether any patch went without a media query on the strength of a test at a few widths.
+    trusts_inertness: bool = False
+
+
+class Search:
+    def __init__(
+        self,
+        visit: Visit,
+        sweep: tuple[int, int] | None,
+        may_edit: Callable[[Path], bool],
+        banned: set[str],
+        *,
+        scope_all: bool,
+    ) -> None:
+        self._visit = visit
+        self._tab = visit.view.tab
+        self._placer = Placer(visit, may_edit)
+        self._narrowest, self._widest = sweep or (
+            min(USUAL_WIDTHS[0], self._tab.viewport.width),
+            max(USUAL_WIDTHS[1], self._tab.viewport.width),
+        )
+        self._banned = set(banned)
+        self._scope_all = scope_all
+        self._patches: list[Patch] = []
+        self._given_up: set[tuple[str, str]] = set()
+
+    async def run(self) -> Proposal:
+        explainer, view = self._visit.explainer, self._visit.view
+        if not (page := await explainer.sources.page()) or not self._placer.path_of(page):
+            return Proposal()
+        if not view.fits_screen:
+            existing = view.basics["viewportTag"]
+            tag = await explainer.markup.tag(existing["element"]["id"]) if existing else None
+            return Proposal(
+                self._written([viewport_tag(page, tag.span if tag else None)]), ["set the viewport tag"], {"viewport"}
+            )
+        await self._mend([page_overflow.RULE])
+        await self._tab.reveal()
+        await self._mend(RULES)
+        await self._find_inert()
+        return Proposal(
+            self._written(list(splices_for(self._patches, page, await self._last_sheet()))),
+            [str(patch) for patch in self._patches],
+            {patch.remedy.identity for patch in self._patches},
+            trusts_inertness=any(patch.inert for patch in self._patches),
+        )
+
+    async def _findings(self, rules: Sequence[Rule]) -> list[tuple[Rule, Finding]]:
+        await self._tab.probe("forgetLayout")
+        found = [(rule, finding) for rule in rules if rule.judge for finding in await rule.judge(self._visit.view)]
+        return [(rule, finding) for rule, finding in found if not self._visit.is_ignored(rule, finding)]
+
+    async def _mend(self, rules: Sequence[Rule]) -> None:
+        for _ in range(MOST_DEFECTS):
+            for rule, finding in await self._findings(rules):
+                key = (rule.code, finding.element["selector"] if finding.element else "")
+                if key not in self._given_up:
+                    if not await self._cure(finding):
+                        self._given_up.add(key)
+                    break
+            else:
+                return
+
+    async def _cure(self, finding: Finding) -> bool:
+        assert finding.defect
+        defect, families = finding.defect
+        tab = self._tab
+        state = await self._state()
+        widths = await self._widths_of(defect)
+        remedies = [
+            each for each in remedies_for(await suspects_of(tab, defect), families) if each.identity not in self._banned
+        ]
+        for _ in range(TRIES_PER_DEFECT):
+            if not (cure := await smallest_cure(tab, defect, remedies)):
+                return False
+            placed = [await self._placer.place(remedy, widths) for remedy in cure]
+            patches = [patch for patch in placed if patch]
+            if len(patches) == len(cure) and await self._try(patches, defect, state):
+                self._patches += patches
+                return True
+            # Of several, the last one added is the likeliest to be at fault.
+            remedies.remove(next((remedy for remedy, patch in zip(cure, placed, strict=True) if not patch), cure[-1]))
+        return False
+
+    async def _try(self, patches: list[Patch], defect: int, state: tuple[Inventory, int]) -> bool:
+        """Leaves the patches in the page if they remove the defect and harm nothing."""
+        tab = self._tab
+        for important in (False, True):
+            for patch in patches:
+                patch.important = important and not patch.remedy.wraps
+                await tab.probe("applyTrial", *patch.trial(scoped=True))
+            cured = await tab.probe("measureDefect", defect) <= 0
+            if cured:
+                (old, old_faults), (new, faults) = state, await self._state()
+                if faults <= old_faults and new.cramped <= old.cramped and not lost_between(old, new):
+                    return True
+            await tab.probe("undoTrials", len(patches))
+            if cured:
+                break
+        return False
+
+    async def _state(self) -> tuple[Inventory, int]:
+        inventory = await take_inventory(self._tab)
+        return inventory, sum(finding.count for _, finding in await self._findings(RULES[1:]))
+
+    async def _widths_of(self, defect: int) -> Widths:
+        """The unbroken range of screens, around this one, on which the defect shows."""
+        tab, here = self._tab, self._tab.viewport.width
+
+        async def shows_at(width: int) -> bool:
+            await show_at(tab, width, mobile=tab.viewport.mobile)
+            return bool(await tab.probe("measureDefect", defect) > 0)
+
+        async def end(stops: list[int], *guesses: int) -> int | None:
+            failing = here
+            for stop in stops:
+                if not await shows_at(stop):
+                    return await edge_of_failure(shows_at, failing, stop, stop - (1 if stop > here else -1), *guesses)
+                failing = stop
+            return None
+
+        excess = round(await tab.probe("measureDefect", defect))
+        starts = await layout_starts(tab, self._narrowest, self._widest)
+        last = await end([each for each in [*starts, self._widest] if each > here], here + excess, here + excess - 1)
+        first = await end([each for each in reversed(starts) if each < here], here - 1) if here > 375 else None
+        await show_at(tab, here, mobile=tab.viewport.mobile)
+        return Widths(first, last)
+
+    async def _find_inert(self) -> None:
+        """Marks the patches that change nothing just outside their own widths, nor at the widest."""
+        tab = self._tab
+        hopeful = [
+            patch
+            for patch in self._patches
+            if patch.remedy.may_stand_alone and patch.widths.query and not self._scope_all
+        ]
+        if not hopeful:
+            return
+        await tab.probe("undoTrials", len(self._patches))
+        tests: defaultdict[int, list[Patch]] = defaultdict(list)
+        for patch in hopeful:
+            patch.inert = True
+            first, last = patch.widths.first, patch.widths.last
+            for width in {
+                *([last + 2, self._widest] if last else []),
+                *([first - 1, self._narrowest] if first else []),
+            }:
+                tests[width].append(patch)
+        for width, patches in sorted(tests.items()):
+            await show_at(tab, width, mobile=tab.viewport.mobile)
+            untouched = await tab.probe("fingerprint")
+            for patch in (patch for patch in patches if patch.inert):
+                await tab.probe("applyTrial", *patch.trial(scoped=False))
+                patch.inert = await tab.probe("fingerprint") == untouched
+                await tab.probe("undoTrials", 1)
+
+    async def _last_sheet(self) -> Source | None:
+        """The stylesheet that has the last word, if it is a file that may be edited."""
+        url = await self._tab.probe("lastSheet")
+        source = await self._visit.explainer.sources.get(url) if url else None
+        return source if source and self._placer.path_of(source) else None
+
+    def _written(self, splices: list[Splice]) -> dict[Path, bytes]:
+        edits: defaultdict[Path, list[Edit]] = defaultdict(list)
+        for source, start, end, text in splices:
+            if path := self._placer.path_of(source):
+                edits[path].append(Edit(path, start, end, text))
+        assert self._tab.mount
+        files, encoding = self._tab.mount.site.files, self._visit.view.basics["encoding"]
+        written = {path: apply_edits(files.read(path) or b"", encoding, each) for path, each in edits.items()}
+        return {path: content for path, content in written.items() if content is not None}

@@ -1,0 +1,59 @@
+"""Changes to a file's text that leave every other byte, its encoding and its line ends as they were."""
+
+import codecs
+import difflib
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import webencodings
+
+from uiproof.workspace.snapshot import display_name
+
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace characters `start` to `end` by `text`, whose line ends are written as \\n."""
+
+    path: Path
+    start: int
+    end: int
+    text: str
+
+
+def apply_edits(content: bytes, encoding_label: str, edits: Iterable[Edit]) -> bytes | None:
+    """None if the bytes do not survive a round trip through the encoding. Of two edits that collide, the first wins."""
+    text, encoding = webencodings.decode(content, encoding_label)
+    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
+    line_end = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    accepted: list[Edit] = []
+    for edit in dict.fromkeys(edits):
+        if not any(edit.start < other.end and other.start < edit.end for other in accepted):
+            accepted.append(edit)
+    parts, position = [], 0
+    for edit in sorted(accepted, key=lambda edit: (edit.start, edit.end)):
+        parts += [text[position : edit.start], re.sub(r"\r?\n", line_end, edit.text)]
+        position = edit.end
+    try:
+        if mark + webencodings.encode(text, encoding) != content:
+            return None
+        return mark + bytes(webencodings.encode("".join([*parts, text[position:]]), encoding))
+    except UnicodeError:
+        return None
+
+
+def unified_diff(before: Mapping[Path, bytes], after: Mapping[Path, bytes]) -> bytes:
+    """A patch that `git apply` takes in the working directory."""
+    lines = []
+    for path in sorted(after):
+        name = os.fsencode(display_name(path))
+        # The tab ends a name that holds spaces.
+        names = [prefix + name + b"\t" * (b" " in name) for prefix in (b"a/", b"b/")]
+        old, new = (re.findall(rb"[^\n]*\n|[^\n]+", side[path]) for side in (before, after))
+        for line in difflib.diff_bytes(difflib.unified_diff, old, new, names[0], names[1]):
+            lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
+    return b"".join(lines)
