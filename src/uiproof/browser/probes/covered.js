@@ -82,18 +82,45 @@
     return stack.includes(cover.element) && stack.indexOf(cover.element) < stack.indexOf(text.element);
   }
 
+  // Texts under an opaque ::before or ::after, which has no rectangle of its own to ask for.
+  function* paintedOver(page) {
+    for (const host of page.content.boxes.filter((box) => box.position !== "static" && box.visible)) {
+      for (const pseudo of ["::before", "::after"]) {
+        const style = getComputedStyle(host.element, pseudo);
+        if (
+          style.content === "none" ||
+          style.position !== "absolute" ||
+          style.display === "none" ||
+          style.transform !== "none"
+        )
+          continue;
+        if (uiproof.rgba(style.backgroundColor)[3] * style.opacity < 0.85 || style.zIndex < 0) continue;
+        const [left, top] = [host.rect.left + parseFloat(style.left), host.rect.top + parseFloat(style.top)];
+        const rect = { left, top, right: left + parseFloat(style.width), bottom: top + parseFloat(style.height) };
+        const cover = { rect, outer: host.inner };
+        const inFlow = (text) =>
+          uiproof.between(text.box, host).every((box) => box.position === "static" && box.style.zIndex === "auto");
+        yield* page.content.visibleTexts.filter(
+          (text) =>
+            text.lines.some((line) => underlaps(text, line, cover)) &&
+            holds(host.element, text.element) &&
+            inFlow(text),
+        );
+      }
+    }
+  }
+
   // Texts behind a box that scrolls with them, each with whether it seems to have been put there on purpose.
   uiproof.buriedTexts = () => {
     const page = layout();
     const buried = [...candidates(page).take(MOST_BURIED)].filter(
       (item) => item.cover.fixed === item.text.box.fixed && isOnTop(item),
     );
-    return new Map(
-      buried.map(({ text, cover }) => [
-        text,
-        Boolean(putAway(page, text, cover) || reasonToCover(page, cover, text.box)),
-      ]),
-    );
+    const meant = ({ text, cover }) => Boolean(putAway(page, text, cover) || reasonToCover(page, cover, text.box));
+    return new Map([
+      ...buried.map((item) => [item.text, meant(item)]),
+      ...paintedOver(page).map((text) => [text, true]),
+    ]);
   };
 
   uiproof.coveredText = () => {

@@ -97,8 +97,10 @@
       return String(+(low + Math.round(((high - low) * (uses % 2 ? 0.137 : 0.71)) / step) * step).toFixed(6));
     }
     // A word from the page gives a search or a filter something to find.
-    const words = layout().content.visibleTexts.flatMap((text) => text.node.data.match(/\p{L}{4,}/gu) ?? []);
-    return words[Math.floor(words.length * 0.6)] ?? "Sample";
+    const words = layout().content.visibleTexts.flatMap(
+      (text) => text.node.data.match(/\p{Lu}\p{L}{3,}|\p{Lo}{2}/gu) ?? [],
+    );
+    return words[Math.floor(words.length * 0.75)]?.toLowerCase() ?? "Sample";
   }
 
   function pressKey(target, key) {
@@ -112,7 +114,14 @@
       cancelable: true,
       composed: true,
     };
-    for (const type of ["keydown", "keypress", "keyup"]) target.dispatchEvent(new KeyboardEvent(type, options));
+    const proceeds = ["keydown", "keypress", "keyup"].map((type) =>
+      target.dispatchEvent(new KeyboardEvent(type, options)),
+    );
+    // A made-up key has no default action, so the form's is supplied.
+    if (key !== "Enter" || !proceeds.every(Boolean) || target.localName !== "input" || !target.form) return;
+    const submit = target.form.querySelector("[type=submit], button:not([type])");
+    if (submit) submit.click();
+    else if (target.form.querySelectorAll("input").length === 1) target.form.requestSubmit();
   }
 
   function perform(element, { action, value }) {

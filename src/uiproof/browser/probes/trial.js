@@ -36,6 +36,31 @@
       return sheet && !sheet.media.length ? sheet.href : null;
     },
 
+    // The one selector under which a transparent layer becomes visible, if the page's sheets have exactly one.
+    selectorThatShows(number) {
+      const element = uiproof.element(number);
+      const marks = [...uiproof.classesOf(element).map((name) => `.${name}`), `#${element.id}`];
+      const found = new Set();
+      const read = (owner, outer) => {
+        const own = owner.selectorText;
+        const selector = own ? own.replaceAll("&", outer) : outer;
+        const subject =
+          selector
+            .split(/[\s>+~]+/)
+            .at(-1)
+            .match(/[.#][\w-]+/g) ?? [];
+        if (own && owner.style.opacity > 0 && !selector.includes(",") && subject.some((name) => marks.includes(name)))
+          found.add(selector);
+        try {
+          for (const rule of (owner.styleSheet ?? owner).cssRules ?? []) read(rule, selector);
+        } catch {
+          // Another site's sheet cannot be read.
+        }
+      };
+      for (const sheet of element.getRootNode().styleSheets) read(sheet, "");
+      return found.size === 1 ? [...found][0] : null;
+    },
+
     // A selector for an element that has no class or id: its tag, under the nearest ancestor that has one.
     selectorWithin(number) {
       const element = uiproof.element(number);

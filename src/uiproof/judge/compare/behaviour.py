@@ -1,5 +1,6 @@
 """Replays the same steps on two versions of a page, and finds the first that a person would see go differently."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -35,13 +36,12 @@ async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, m
     old = result.before
     steps = [effect.step for effect in old.effects]
     result.after = new = await _replayed(after, viewport, steps)
-    # A mended script may start the page off in another state, from which the same step rightly shows other words.
-    loose = mended and old.first.words() != new.first.words()
+    leeway = _leeway(old, new, mended=mended)
     for _ in range(MOST_PASSES):
         for was, now in zip(old.effects, new.effects, strict=True):
             if _may_differ(was, now):
                 break
-            if difference := _difference(was, now, loose=loose):
+            if difference := _difference(was, now, leeway):
                 result.difference = f"{VERBS[was.step['action']]} {quote(was.step['target']['label'], 30)} {difference}"
                 return result
         else:
@@ -68,20 +68,63 @@ def _may_differ(was: Effect, now: Effect) -> bool:
     return was.error is not None or was.taken != now.taken or (works_now and not now.error)
 
 
-def _difference(was: Effect, now: Effect, *, loose: bool) -> str | None:
+@dataclass(frozen=True)
+class Leeway:
+    """The ways in which the versions rightly differ before any step is taken."""
+
+    # Words that only one version shows at first, because a mended script now runs to its end.
+    mended_words: frozenset[str]
+    # The mended script also changed a figure, so later figures may differ too.
+    mended_figures: bool
+    # Content has moved behind tabs or a menu, so a result may be in the page without showing yet.
+    tucked_away: bool
+
+    def excuses(self, was: Effect, now: Effect) -> bool:
+        touched = {*now.appeared, *now.vanished} - {*was.appeared, *was.vanished}
+        had_nothing = bool(self.mended_words) and not {"0", "0.00", "nan", "undefined", "no"}.isdisjoint(was.appeared)
+        return self.mended_figures or had_nothing or not self.mended_words.isdisjoint(touched)
+
+
+def _leeway(old: Player, new: Player, *, mended: bool) -> Leeway:
+    gone, come = old.first.words() - new.first.words(), new.first.words() - old.first.words()
+    return Leeway(
+        mended_words=frozenset(gone + come if mended else ()),
+        mended_figures=mended and any(letter.isdigit() for word in gone for letter in word),
+        tucked_away=bool(gone),
+    )
+
+
+def _difference(was: Effect, now: Effect, leeway: Leeway) -> str | None:
     if now.error:
         return f"now throws {quote(now.error, 100)}."
-    shown = ", ".join(quote(text, 30) for text in was.new_texts[:2] if text)
-    if was.visible and not now.visible and (was.appeared - now.words or not was.appeared):
+    held = now.words + now.unshown if leeway.tucked_away else now.words
+    absent = [word for word, number in was.appeared.items() if held[word] < number]
+    if was.visible and not now.visible and (absent or not was.appeared):
+        shown = ", ".join(quote(text, 30) for text in was.new_texts[:2] if text)
         return f"does nothing now; it {f'showed {shown}' if shown else 'changed the page'} before."
-    if loose:
+    if leeway.excuses(was, now):
         return None
     if missing := [notice for notice in was.notices if notice not in now.notices]:
-        return f"no longer {missing[0].partition(' ')[0]} {quote(missing[0].partition(' ')[2], 60)}."
-    if absent := [word for word, number in was.appeared.items() if now.words[word] < number]:
+        verb, _, what = missing[0].partition(" ")
+        return f"no longer {verb} {quote(what, 60)}."
+    if absent:
         old = next((text for text in was.new_texts if absent[0] in text.casefold()), absent[0])
         new = next((text for text in now.new_texts if text and text not in was.new_texts), None)
         return f"showed {quote(old)} before, and {f'shows {quote(new)}' if new else 'does not'} now."
     if kept := [word for word in was.vanished if now.words[word] > was.words[word] and not now.vanished[word]]:
         return f"removed {quote(' '.join(kept[:6]))} before, and does not now."
+    dropped = [
+        word for word, number in now.vanished.items() if number > was.vanished[word] and held[word] < was.words[word]
+    ]
+    if dropped:
+        return f"now removes {quote(' '.join(dropped[:6]))}, which it did not before."
+    orders = zip(_in_order(was.reordered, now.texts), _in_order(now.texts, was.reordered), strict=True)
+    if first := next((new for old, new in orders if old != new), None):
+        return f"now puts things in another order, from {quote(first)} on."
     return None
+
+
+def _in_order(texts: list[str], others: list[str]) -> list[str]:
+    """The texts that stand exactly once in both lists."""
+    own, theirs = Counter(texts), Counter(others)
+    return [text for text in texts if own[text] == theirs[text] == 1]

@@ -27,6 +27,11 @@ class Effect:
     appeared: Counter[str] = field(default_factory=Counter)
     vanished: Counter[str] = field(default_factory=Counter)
     new_texts: list[str] = field(default_factory=list)
+    # Words in the document that do not show.
+    unshown: Counter[str] = field(default_factory=Counter)
+    texts: list[str] = field(default_factory=list)
+    # If the step only sorted the texts: those that moved, in their new order.
+    reordered: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     # Something moved or changed its looks.
     repainted: bool = False
@@ -74,13 +79,22 @@ class Player:
         for round_number in (1, 2):
             repeats = 0
             while len(self.effects) < budget * round_number / 2 and not until(self.reached):
-                known = set(self.reached.words()), len(self.reached.things)
+                known = set(self.reached.words())
                 errors = self._tab.journal.error_count
                 if not (step := await self._tab.probe("takeNextStep", round_number, thorough, repeats > 0)):
                     break
                 await self._observe(step, errors)
-                grew = any(not word.isdigit() for word in set(self.reached.words()) - known[0])
-                repeats = repeats + 1 if thorough and grew and repeats < MOST_REPEATS and self._leads_on(step) else 0
+                grew = any(not word.isdigit() for word in set(self.reached.words()) - known)
+                if thorough:
+                    repeats = repeats + 1 if grew and repeats < MOST_REPEATS and self._leads_on(step) else 0
+                else:
+                    # Twice running shows what accumulates.
+                    repeats = int(
+                        round_number == 2
+                        and not repeats
+                        and step["action"] == "press"
+                        and bool(self.effects[-1].appeared)
+                    )
         if self._hears_keys and not thorough:
             await self.replay([{"action": "key", "value": key, "target": {"label": key}} for key in KEYS])
 
@@ -112,6 +126,11 @@ class Player:
                 appeared=words - old_words,
                 vanished=old_words - words,
                 new_texts=list(Counter(texts) - Counter(old_texts)),
+                unshown=Counter(word for _, data in await tab.probe("dormant") for word in words_in(data or "")),
+                texts=texts,
+                reordered=[new for old, new in zip(old_texts, texts, strict=True) if old != new]
+                if Counter(texts) == Counter(old_texts)
+                else [],
                 notices=[*(f"says {text}" for text in tab.journal.dialogs), *await tab.probe("takeNotices")],
                 repainted=(now.paint, now.fingerprint) != (before.paint, before.fingerprint) or texts != old_texts,
                 error=latest_error.text if latest_error and tab.journal.error_count > errors else None,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from uiproof.browser.cdp import Json
@@ -73,7 +73,9 @@ class Patch:
         )
 
     def __str__(self) -> str:
-        what = " ".join(self.rule_body())
+        what = " ".join(
+            f"{name}: {value}{' !important' * self.important};" for name, value in self.declarations.items()
+        )
         change = (
             f"wrap {self.remedy.suspect.name} in a box with {what}"
             if self.remedy.wraps
@@ -98,7 +100,25 @@ class Placer:
         )
         return path if path and (is_page or not (source.vendored or minified)) and self._may_edit(path) else None
 
-    async def place(self, remedy: Remedy, widths: Widths) -> Patch | None:
+    async def place(self, remedy: Remedy, widths: Widths) -> list[Patch]:
+        """Empty if the remedy cannot be written safely."""
+        if not (patch := await self._place(remedy, widths)):
+            return []
+        if not remedy.until_shown:
+            return [patch]
+        shown = await self._view.tab.probe("selectorThatShows", remedy.suspect.id)
+        return (
+            [
+                patch,
+                replace(
+                    patch, declarations={"pointer-events": "auto"}, selector=shown, full_selector=shown, anchor=None
+                ),
+            ]
+            if shown
+            else []
+        )
+
+    async def _place(self, remedy: Remedy, widths: Widths) -> Patch | None:
         it, cascade = remedy.suspect, self._explainer.cascade
         if remedy.wraps:
             tag = await self._explainer.markup.tag(it.id)

@@ -27,6 +27,8 @@ class Remedy:
     wraps: bool = False
     # The blamed declaration is replaced, whatever its name.
     replaces: bool = False
+    # For a closed layer: the rule that shows it must take the change back.
+    until_shown: bool = False
 
     @property
     def change(self) -> dict[str, str]:
@@ -223,9 +225,9 @@ def _safe_alignment(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
 
 
 def _let_taps_through(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
-    # A layer with content of its own needs its taps once it is open, and which state that is cannot be known.
-    if it.pseudo or not (it.facts["hasText"] or it.facts["hasControls"]):
-        yield Remedy(cause.weight, it, cause.change, cause.blame, may_stand_alone=True)
+    closed = it["opacity"] == "0" and not it.pseudo
+    if closed or it.pseudo or not (it.facts["hasText"] or it.facts["hasControls"]):
+        yield Remedy(cause.weight, it, cause.change, cause.blame, may_stand_alone=True, until_shown=closed)
 
 
 def _as_tried(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
@@ -243,7 +245,7 @@ def _containers(it: Suspect) -> Iterator[Remedy]:
         return
     if it["display"] in ("block", "flex", "grid", "flow-root"):
         # This only passes if all that it crops is decoration.
-        yield Remedy(52, it, {"overflow-x": "clip"}, may_stand_alone=True)
+        yield Remedy(52, it, {"overflow-x": "clip"})
     if it.tag not in PAGE_BOXES and it.facts["height"] < 1200 and "inline" not in it["display"]:
         block = {"display": "block"} if it["display"] == "table" else {}
         yield Remedy(60 if block else 24, it, block | {"overflow-x": "auto"}, may_stand_alone=not block)

@@ -104,8 +104,8 @@ class Search:
             if not (cure := await smallest_cure(tab, defect, remedies)):
                 return False
             placed = [await self._placer.place(remedy, widths) for remedy in cure]
-            patches = [patch for patch in placed if patch]
-            if len(patches) == len(cure) and await self._try(patches, defect, state):
+            patches = [patch for each in placed for patch in each]
+            if all(placed) and await self._try(patches, defect, state):
                 self._patches += patches
                 return True
             # Of several, the last one added is the likeliest to be at fault.
