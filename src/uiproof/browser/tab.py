@@ -72,6 +72,10 @@ class Tab:
 
         await self._bounded(advance())
 
+    async def repeating_timers(self) -> int:
+        reply = await self.session.send("Runtime.evaluate", expression=f"{_CLOCK}?.repeating()")
+        return int(_result(reply).get("value", 0))
+
     async def pin_date(self, epoch_ms: int) -> None:
         """Start the page's clock at this date. Call it before loading."""
         added = await self.session.send(

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -63,7 +64,7 @@ def _scan(page: Path, folder: Path) -> tuple[Path, dict[str, Path], list[Path]]:
     root, bases = folder, dict[str, Path]()
     queue = [page]
     for source in queue:
-        for reference in _references(source):
+        for reference in _references(source, _stamp(source)):
             if reference.startswith("/"):
                 name = reference.lstrip("/")
                 base = next((base for base in candidates if os.path.isfile(base / name)), None)  # noqa: PTH113
@@ -85,7 +86,16 @@ def _scan(page: Path, folder: Path) -> tuple[Path, dict[str, Path], list[Path]]:
     return root, bases, queue
 
 
-def _references(source: Path) -> list[str]:
+def _stamp(source: Path) -> tuple[int, int] | None:
+    try:
+        return source.stat().st_mtime_ns, source.stat().st_size
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=512)
+def _references(source: Path, stamp: tuple[int, int] | None) -> list[str]:
+    """`stamp` keeps the cache true: a site's pages all name the same few large files."""
     try:
         if source.stat().st_size > LARGEST_HELD_FILE:
             return []

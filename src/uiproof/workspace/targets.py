@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -102,12 +102,12 @@ def _expand(target: str, root: Path | None, skipped: list[Skipped]) -> list[Page
         return [_local(path, path.parent, root)]
     pages: list[Page] = []
     passed_over = 0
-    for file in _walk(path, []):
+    for file in files_under(path, PAGE_SUFFIXES):
         leaves_root = file.is_symlink() and not jailed(root or path, os.path.relpath(file, root or path))
         if leaves_root or is_report(file):
             continue
         page = _local(file, path, root)
-        if reason := _why_not_a_page(file):
+        if reason := why_not_a_page(file):
             skipped.append(Skipped(page.name, reason))
             passed_over += 1
         else:
@@ -140,7 +140,10 @@ def _local(path: Path, folder: Path, root: Path | None) -> LocalPage:
     return page
 
 
-def _walk(folder: Path, ignores: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator[Path]:
+def files_under(
+    folder: Path, suffixes: tuple[str, ...], ignores: Sequence[tuple[Path, "GitIgnoreSpec"]] = ()
+) -> Iterator[Path]:
+    """Leaves out dotfiles, node_modules, and what a .gitignore beneath the folder names."""
     if (gitignore := folder / ".gitignore").is_file():
         from pathspec import GitIgnoreSpec
 
@@ -150,14 +153,14 @@ def _walk(folder: Path, ignores: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator
         if entry.name.startswith(".") or entry.name == "node_modules":
             continue
         is_folder = entry.is_dir() and not entry.is_symlink()
-        if not is_folder and not (entry.suffix.lower() in PAGE_SUFFIXES and entry.is_file()):
+        if not is_folder and not (entry.suffix.lower() in suffixes and entry.is_file()):
             continue
         # The nearest .gitignore that speaks of a path decides.
         opinions = (
             spec.check_file(entry.relative_to(base).as_posix() + "/" * is_folder).include for base, spec in ignores
         )
         if not next((opinion for opinion in opinions if opinion is not None), False):
-            yield from _walk(entry, ignores) if is_folder else [entry]
+            yield from files_under(entry, suffixes, ignores) if is_folder else [entry]
 
 
 def is_report(file: Path) -> bool:
@@ -165,7 +168,7 @@ def is_report(file: Path) -> bool:
         return b'<meta name="generator" content="uiproof">' in content.read(512)
 
 
-def _why_not_a_page(file: Path) -> str | None:
+def why_not_a_page(file: Path) -> str | None:
     text: str = webencodings.decode(file.read_bytes(), "utf-8")[0]
     if _TEMPLATE.search(_VERBATIM.sub(r"\1", text)):
         return "server template"

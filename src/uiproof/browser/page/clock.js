@@ -77,6 +77,7 @@
         enqueue(timer, delay);
         return timer.id;
       },
+      repeating: () => [...live.values()].filter((timer) => timer.period !== null || timer.depth > 1).length,
       clear: (id) => void live.delete(Number(id)),
       // Time stands still until this promise settles.
       await(promise) {

@@ -54,6 +54,8 @@
       : plain;
   };
 
+  uiproof.standsOut = (box) => ratio(rgba(box.style.backgroundColor), backing(box.parent).colour) > 1.05;
+
   function contrastSuspects(page) {
     const painted = paintedBoxes(page);
     const doubtful = (box, lines) => {

@@ -110,6 +110,19 @@
     }
   }
 
+  // Texts that a negative z-index has sunk behind the background of a box around them.
+  function sunken(page) {
+    const sunk = new Set();
+    for (const box of page.content.boxes) if (sunk.has(box.parent) || box.style.zIndex < 0) sunk.add(box);
+    return page.content.visibleTexts.filter((text) => {
+      const stack = sunk.has(text.box) ? stackOver([text], centre(text.lines[0])) : [];
+      const above = stack.slice(0, Math.max(0, stack.indexOf(text.element)));
+      return above.some(
+        (element) => !page.givesViewportOverflow(element) && element !== document.body && page.box(element).opaque,
+      );
+    });
+  }
+
   // Texts behind a box that scrolls with them, each with whether it seems to have been put there on purpose.
   uiproof.buriedTexts = () => {
     const page = layout();
@@ -119,7 +132,7 @@
     const meant = ({ text, cover }) => Boolean(putAway(page, text, cover) || reasonToCover(page, cover, text.box));
     return new Map([
       ...buried.map((item) => [item.text, meant(item)]),
-      ...paintedOver(page).map((text) => [text, true]),
+      ...[...paintedOver(page), ...sunken(page)].map((text) => [text, true]),
     ]);
   };
 

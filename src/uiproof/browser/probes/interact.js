@@ -169,7 +169,7 @@
   // Counted by name and not by element, since a page may build its controls anew after every change.
   const uses = new Map();
   const identityOf = (element) =>
-    `${kindOf(element).replace(/\.(is-)?(active|open|selected|on|done)\b/g, "")} ${uiproof.namesOf(element)[0]} ${contextOf(element).replace(/\d/g, "")}`;
+    `${kindOf(element).replace(/\.(is-)?(active|open|selected|on|done)\b/g, "")} ${element.getAttribute("id") || uiproof.namesOf(element)[0] + contextOf(element).replace(/\d/g, "")}`;
   const usesOf = (key) => uses.get(key) ?? 0;
   let previous = null;
 
@@ -250,6 +250,7 @@
 
     // Takes a step that was recorded on another version. False if its control is not there.
     takeStep(step) {
+      if (step.action === "wait") return true;
       if (step.action === "key") return pressKey(document.activeElement ?? document.body, step.value) ?? true;
       const element = find(step.target);
       if (element) perform(element, step);

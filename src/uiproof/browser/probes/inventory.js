@@ -107,7 +107,11 @@
     if (element.localName === "select") text = [...element.options].map((option) => option.label).join(" ");
     else if (element.localName === "svg")
       text = [...element.querySelectorAll("text")]
-        .filter((label) => label.checkVisibility())
+        .filter(
+          (label) =>
+            label.checkVisibility() &&
+            shareInside(label.getBoundingClientRect(), style.overflow === "visible" ? box.outer.reach : box.rect) > 0.5,
+        )
         .map((label) => label.textContent)
         .join(" ");
     else if (
@@ -120,6 +124,41 @@
   const present = (box) =>
     box.reachable && !effects(box).veiled && !effects(box).slit && !banished(box) && box.opacity > 0.25;
   const fileOf = (url) => (url.startsWith("data:") ? `data:${hash([url])}` : url.split(/[?#]/)[0].split("/").at(-1));
+
+  // An <svg> with no viewBox crops its drawing when it is made smaller.
+  function drawingShare({ element, rect, style }) {
+    if (element.localName !== "svg" || style.overflow === "visible") return 1;
+    const parts = [...element.querySelectorAll("rect, circle, path, line, polyline, polygon, text")].slice(0, 500);
+    const inside = parts.filter((part) => {
+      const { x, y } = uiproof.centre(part.getBoundingClientRect());
+      return x >= rect.left && x <= rect.right && y >= rect.top && y <= rect.bottom;
+    });
+    return parts.length ? (inside.length / parts.length) ** 2 : 1;
+  }
+
+  // An empty box that is sized one by one is a bar in a chart or a gauge: data, though it has no words.
+  const isBar = ({ element }) =>
+    !element.firstChild &&
+    /(width|height|--[\w-]+)\s*:\s*[\d.]/.test(element.getAttribute("style") ?? "") &&
+    !element.matches(`${PICTURES}, input`);
+
+  function readBar(box) {
+    const shows = box.style.backgroundImage !== "none" || uiproof.standsOut(box);
+    const owed =
+      !closest(box.element, "[aria-hidden=true]") &&
+      box.position !== "fixed" &&
+      !uiproof.movingElements().has(box.element);
+    return {
+      id: numberOf(box.element),
+      kind: "image",
+      label: uiproof.shortName(box.element),
+      names: ["bar"],
+      usable: present(box) && shows,
+      owed,
+      size: 1,
+      share: 1,
+    };
+  }
 
   function readPicture(page, box) {
     const { element, rect, style } = box;
@@ -150,10 +189,11 @@
       kind: "image",
       label: label || (source && !source.startsWith("data:") ? fileOf(source) : uiproof.shortName(element)),
       names: names.length ? names : [element.localName],
+      source: source && fileOf(source),
       usable: present(box) && !placeholder,
       owed: !decorative,
       size: Math.min(rect.width, rect.height) * page.zoom,
-      share: shareInside(rect, box.outer.reach) * cropping,
+      share: shareInside(rect, box.outer.reach) * cropping * drawingShare(box),
       stretch: style.objectFit === "fill" && !/\.svg|image\/svg/.test(source) ? off : 1,
     };
   }
@@ -255,6 +295,17 @@
     return hash(page.content.boxes.filter((box) => box.visible).map((box) => looks(box) + drawn(box)));
   }
 
+  // Running text in a column of a word or two. A table's cells are narrow by nature.
+  const isCramped = (text) =>
+    text.lines.length >= 4 && text.block.rect.width < text.em * 8 && !closest(text.element, "td, th");
+
+  // The first cramped text, as a defect that stacking might cure.
+  uiproof.crampedText = () => {
+    const text = layout().content.visibleTexts.find(isCramped);
+    const measure = (now) => Number(isCramped(new uiproof.Text(now, text.node)));
+    return text ? uiproof.defect({ measure, subjects: [text.element] }) : null;
+  };
+
   uiproof.namesOf = namesOf;
 
   uiproof.inventory = (withPaint = false) => {
@@ -282,10 +333,10 @@
       );
     const things = [
       ...boxes.filter((box) => box.element.matches(PICTURES)).map((box) => readPicture(page, box)),
+      ...boxes.filter(isBar).slice(0, 200).map(readBar),
       ...page.controls.map((box) => readControl(page, box)),
       ...page.controls.filter((box) => box.element.localName === "select").flatMap((box) => readOptions(page, box)),
     ];
-    const cramped = visibleTexts.filter((text) => text.lines.length >= 4 && text.block.rect.width < text.em * 6.5);
     const lines = visibleTexts
       .flatMap((text) => text.lines)
       .map((line) => intersection(line, page.page.reach))
@@ -296,7 +347,7 @@
       things: things.filter((thing) => thing.usable),
       fingerprint: uiproof.fingerprint(page),
       paint: withPaint ? paint(page) : 0,
-      cramped: cramped.length,
+      cramped: visibleTexts.filter(isCramped).length,
       textWidth: extent("right", Math.max) - extent("left", Math.min),
       textHeight: extent("bottom", Math.max) - extent("top", Math.min),
       elements: boxes.length,

@@ -69,6 +69,7 @@
 
   uiproof.overflowAmount = () => new Layout().overflow;
 
+  uiproof.overflowExcess = () => new Layout().overflow - TOLERANCE;
   uiproof.overflowingNames = () => offenders(new Layout()).map(({ root }) => uiproof.shortName(root.element));
 
   uiproof.overflow = () => {

@@ -26,7 +26,7 @@
     },
 
     undoTrials(count) {
-      for (const undo of undos.splice(-count).reverse()) undo();
+      for (const undo of undos.splice(undos.length - count).reverse()) undo();
       changed();
     },
 

@@ -6,13 +6,20 @@ from dataclasses import dataclass
 
 from uiproof.browser.cdp import Json
 from uiproof.browser.viewport import Viewport
+from uiproof.judge.compare.inventory import swapped_figures
 from uiproof.judge.compare.replay import Effect, Player
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.inspection import together
 from uiproof.verdict import quote
 
 MOST_PASSES = 4
-VERBS = {"press": "Pressing", "fill": "Filling in", "enter": "Pressing Enter in", "key": "Pressing the key"}
+VERBS = {
+    "wait": "Waiting",
+    "press": "Pressing",
+    "fill": "Filling in",
+    "enter": "Pressing Enter in",
+    "key": "Pressing the key",
+}
 
 
 @dataclass
@@ -63,6 +70,8 @@ async def _replayed(survey: Survey, viewport: Viewport, steps: Sequence[Json]) -
 
 def _may_differ(was: Effect, now: Effect) -> bool:
     """A control that was broken may do anything now. One that has gone is a loss of content, not of behaviour."""
+    if was.step["action"] == "wait":
+        return False
     said = bool(was.appeared or was.vanished or was.notices)
     works_now = (now.visible and not was.visible) or (not said and bool(now.appeared or now.vanished) and not now.error)
     return was.error is not None or was.taken != now.taken or (works_now and not now.error)
@@ -118,6 +127,8 @@ def _difference(was: Effect, now: Effect, leeway: Leeway) -> str | None:
     ]
     if dropped:
         return f"now removes {quote(' '.join(dropped[:6]))}, which it did not before."
+    if swap := swapped_figures(was.sequence, now.sequence):
+        return f"showed {quote(swap[0])} where it now shows {quote(swap[1])}."
     orders = zip(_in_order(was.reordered, now.texts), _in_order(now.texts, was.reordered), strict=True)
     if first := next((new for old, new in orders if old != new), None):
         return f"now puts things in another order, from {quote(first)} on."

@@ -9,13 +9,13 @@ from uiproof.judge import profiles
 from uiproof.judge.compare import faults
 from uiproof.judge.compare.behaviour import explored, replay_on_both
 from uiproof.judge.compare.changes import Changes
-from uiproof.judge.compare.inventory import lost_between
+from uiproof.judge.compare.inventory import lost_between, swapped_figures
 from uiproof.judge.compare.losses import describe, lost_content, written_text
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.compare.swallowed import still_thrown
 from uiproof.judge.inspection import NOT_THE_PAGE, together
 from uiproof.rules import Rule, behaviour_changed, content_lost, empty_diff, layout_regressed
-from uiproof.verdict import Comparison, Diagnostic, Grade, Verdict, conclude, extend
+from uiproof.verdict import Comparison, Diagnostic, Grade, Verdict, conclude, extend, quote
 
 GRADES: dict[Grade, str] = {
     "better": "fewer errors and nothing worse",
@@ -111,6 +111,9 @@ class Judgement:
         owed, shown = before.inventories[viewport], after.inventories[viewport]
         self._gained |= bool(shown.words() - owed.words()) or len(shown.things) > len(owed.things)
         found = []
+        if swap := swapped_figures(owed.sequence(), shown.sequence()):
+            message = f"At {viewport.width}px, figures have changed places: {quote(swap[1])} stands where {quote(swap[0])} did."
+            found.append(self._diagnostic(content_lost.RULE, viewport, message))
         scripted = any("<script" in text.lower() for text in changes.old.values())
         if changes.beyond_styles and (before.interactive or scripted):
             replayed = await replay_on_both(before, after, viewport, mended=self._mended)

@@ -49,6 +49,7 @@ class Thing(msgspec.Struct, frozen=True):
     share: float
     stretch: float = 1
     href: str = ""
+    source: str = ""
     locked: bool = False
     option: bool = False
 
@@ -74,7 +75,10 @@ class Inventory(msgspec.Struct, rename="camel"):
     elements: int = 0
 
     def words(self) -> Counter[str]:
-        return Counter(word for piece in self.pieces for word in words_in(piece.seen))
+        return Counter(self.sequence())
+
+    def sequence(self) -> list[str]:
+        return [word for piece in self.pieces for word in words_in(piece.seen)]
 
     def plus(self, pieces: Iterable[Piece], things: Iterable[Thing]) -> "Inventory":
         """With what a later state of the same document shows; a node counts once, as it was best seen."""
@@ -121,13 +125,23 @@ def lost_between(old: Inventory, new: Inventory) -> Loss:
     return Loss(_lost_texts(old.pieces, new.pieces), _lost_things(old.things, new.things))
 
 
+def swapped_figures(old: list[str], new: list[str]) -> tuple[str, str] | None:
+    """Two numbers that changed places while every other word stayed: counting words cannot see that."""
+    if len(old) != len(new) or Counter(old) != Counter(new):
+        return None
+    differing = [(was, now) for was, now in zip(old, new, strict=True) if was != now]
+    return differing[0] if differing and all(was[0].isdigit() and now[0].isdigit() for was, now in differing) else None
+
+
 def _lost_texts(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, list[str]]]:
     """Words are counted, not nodes, so that markup may be rearranged freely."""
     unchanged: defaultdict[tuple[str, str], list[Piece]] = defaultdict(list)
     for piece in new:
         unchanged[piece.seen, piece.trapped].append(piece)
     moved = []
-    for piece in (piece for piece in old if piece.owed):
+    # The most demanding choose first, so that small print does not take the large print's match.
+    places = {id(piece): place for place, piece in enumerate(old)}
+    for piece in sorted((piece for piece in old if piece.owed), key=lambda piece: (-piece.size, -piece.contrast)):
         same = unchanged[piece.seen, piece.trapped]
         index = next((index for index in reversed(range(len(same))) if same[index].as_legible_as(piece)), None)
         if index is None:
@@ -176,7 +190,7 @@ def _lost_texts(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, list[st
         missing = [word for word in missing if len(word) < 8 or new_run.count(word) < old_run.count(word)]
         if missing:
             lost.append((piece, missing))
-    return lost
+    return sorted(lost, key=lambda each: places[id(each[0])])
 
 
 def _lost_things(old: list[Thing], new: list[Thing]) -> list[Thing]:
@@ -185,6 +199,8 @@ def _lost_things(old: list[Thing], new: list[Thing]) -> list[Thing]:
         for name in (*thing.names, thing.href) if thing.href else thing.names:
             offers[thing.kind, name].append(thing)
     taken: set[int] = set()
+    # A picture may be swapped for a new file of the same description, but not for another that the page already had.
+    sources = {thing.source for thing in old if thing.source}
 
     def claim(thing: Thing, *, exact: bool) -> bool:
         for name in (*thing.names, thing.href):
@@ -192,7 +208,13 @@ def _lost_things(old: list[Thing], new: list[Thing]) -> list[Thing]:
             while candidates and id(candidates[-1]) in taken:
                 candidates.pop()
             for offer in reversed(candidates):
-                if id(offer) not in taken and offer.stands_for(thing) and (not exact or offer.names == thing.names):
+                swapped = offer.source != thing.source and offer.source in sources
+                if (
+                    id(offer) not in taken
+                    and not swapped
+                    and offer.stands_for(thing)
+                    and (not exact or offer.names == thing.names)
+                ):
                     taken.add(id(offer))
                     return True
         return False

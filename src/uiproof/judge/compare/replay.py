@@ -10,6 +10,9 @@ from uiproof.judge.compare.inventory import Inventory, Piece, take_inventory, wo
 from uiproof.judge.compare.survey import READING_MS
 
 STEP_MS = 1000
+WAIT_MS = 10_000
+WAIT: Json = {"action": "wait", "target": {"label": "10 seconds"}}
+MOST_INTERRUPTIONS = 4
 # Each step reads the whole page, so a large page gets fewer.
 MOST_STEPS, FEWEST_STEPS, ELEMENT_READINGS = 80, 8, 60_000
 MOST_REPEATS = 30
@@ -23,6 +26,8 @@ class Effect:
 
     step: Json
     taken: bool = True
+    started_timer: bool = False
+    sequence: list[str] = field(default_factory=list)
     words: Counter[str] = field(default_factory=Counter)
     appeared: Counter[str] = field(default_factory=Counter)
     vanished: Counter[str] = field(default_factory=Counter)
@@ -51,6 +56,8 @@ class Player:
         self._tab = tab
         self._dormant: dict[int, str | None] = {}
         self._hears_keys = False
+        self._page_ms = READING_MS
+        self._timers = 0
 
     async def begin(self) -> "Player":
         tab = self._tab
@@ -59,6 +66,7 @@ class Player:
         await tab.probe("stayOnPage")
         self._dormant = dict(await tab.probe("dormant"))
         await self._mark_listeners()
+        self._timers = await tab.repeating_timers()
         self.first = self.reached = self._now = await take_inventory(tab, with_paint=True)
         return self
 
@@ -95,6 +103,8 @@ class Player:
                         and step["action"] == "press"
                         and bool(self.effects[-1].appeared)
                     )
+        if not thorough:
+            await self._interrupt_timers()
         if self._hears_keys and not thorough:
             await self.replay([{"action": "key", "value": key, "target": {"label": key}} for key in KEYS])
 
@@ -103,6 +113,17 @@ class Player:
             errors = self._tab.journal.error_count
             await self._observe(step, errors, taken=await self._tab.probe("takeStep", step))
 
+    async def _interrupt_timers(self) -> None:
+        """If a control starts a timer, watch its rate, and see what each other control does to it while it runs."""
+        presses = {repr(effect.step["target"]): effect for effect in self.effects if effect.step["action"] == "press"}
+        starter = next((effect.step for effect in self.effects if effect.started_timer), None)
+        if starter:
+            others = [effect.step for effect in presses.values() if effect.step["target"] != starter["target"]]
+            for other in others[-MOST_INTERRUPTIONS:] or [WAIT]:
+                await self.replay([starter, WAIT, other, WAIT])
+        elif await self._tab.repeating_timers():
+            await self.replay([WAIT])
+
     def _leads_on(self, step: Json) -> bool:
         """Pressing again pages through a carousel or a table, but would only close a menu that has just opened."""
         effect = self.effects[-1]
@@ -110,7 +131,9 @@ class Player:
 
     async def _observe(self, step: Json, errors: int, *, taken: bool = True) -> None:
         tab, before = self._tab, self._now
-        await tab.advance_to(READING_MS + STEP_MS * (len(self.effects) + 1))
+        self._page_ms += WAIT_MS if step is WAIT else STEP_MS
+        await tab.advance_to(self._page_ms)
+        timers, self._timers = self._timers, await tab.repeating_timers()
         self._now = now = await take_inventory(tab, with_paint=True)
         self.reached = self.reached.plus(now.pieces, now.things)
         if now.things != before.things:
@@ -122,6 +145,8 @@ class Player:
             Effect(
                 step,
                 taken=taken,
+                started_timer=self._timers > timers,
+                sequence=now.sequence(),
                 words=words,
                 appeared=words - old_words,
                 vanished=old_words - words,

@@ -106,7 +106,7 @@ class Batch:
         others = {
             page.path: page
             for path in changed
-            for page in self._sharing.bystanders(path)
+            for page in self._sharing.bystanders(path) or ()
             if page.path not in self.progress
         }
 
@@ -128,7 +128,7 @@ class Batch:
         return await Survey(self._bench, page, site, self._epoch_ms, pictures=pictures and bool(self._keep)).take()
 
     def _record(self, progress: Progress, attempt: Attempt) -> None:
-        if attempt.comparison:
+        if attempt.comparison is not None:
             progress.after, progress.judged = attempt.comparison, progress.judged | attempt.survey.loaded
             progress.worse = attempt.comparison.grade in ("worse", None)
             if progress.is_target:

@@ -84,6 +84,20 @@ class Patch:
         return f"{change} at {self.query}" if self.query else change
 
 
+def without_repeats(patches: list[Patch]) -> list[Patch]:
+    """A later patch that says all that an earlier one does, for the same selector, takes over its widths."""
+    kept: list[Patch] = []
+    for patch in patches:
+        for old in [old for old in kept if not old.tag and old.full_selector == patch.full_selector]:
+            if old.declarations.items() <= patch.declarations.items():
+                kept.remove(old)
+                firsts, lasts = (old.widths.first, patch.widths.first), (old.widths.last, patch.widths.last)
+                first = None if None in firsts else min(each for each in firsts if each)
+                patch.widths = Widths(first, None if None in lasts else max(each for each in lasts if each))
+        kept.append(patch)
+    return kept
+
+
 class Placer:
     def __init__(self, visit: Visit, may_edit: Callable[[Path], bool]) -> None:
         self._view = visit.view
@@ -147,6 +161,9 @@ class Placer:
             if not (selectors := _selectors_of(rule)):
                 return False
             plain = re.sub(r"::?(before|after)\b", "", selectors[1])
+            # A rule for a list of selectors is shared on purpose; only what it itself gets wrong is mended there.
+            if "," in plain and declaration.name not in patch.declarations:
+                return False
             if "*" in plain or await self._view.tab.probe("kindsMatched", it.id, plain) > MOST_KINDS:
                 return False
             patch.selector = patch.full_selector = selectors[1]

@@ -59,6 +59,17 @@ def remedies_for(suspects: list[Suspect], families: Sequence[Family]) -> list[Re
     )
 
 
+def stacking_remedies(suspects: list[Suspect]) -> Iterator[Remedy]:
+    """For columns that another remedy has left too narrow to read."""
+    for it in suspects:
+        if it.is_row and it.facts["children"] > 1:
+            yield Remedy(80, it, {"flex-direction": "column"}, ("flex-direction", "display"))
+        elif "grid" in it["display"] and it["grid-template-columns"] != "none":
+            yield Remedy(80, it, {"grid-template-columns": "minmax(0, 1fr)"}, ("grid-template-columns",))
+        elif it["width"].endswith("%") and it["float"] != "none":
+            yield Remedy(70, it, {"float": "none", "width": "auto"}, ("width",))
+
+
 def _scrolling(weight: int, it: Suspect) -> Iterator[Remedy]:
     yield Remedy(weight, it, {"overflow-x": "auto"}, wraps=True, may_stand_alone=True)
     yield Remedy(weight - 1, it, {"max-width": "100%", "overflow-x": "auto"}, wraps=True, may_stand_alone=True)
@@ -103,6 +114,8 @@ def _width(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
 def _min_width(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
     if it.tag == "table":
         yield from _scrolling(cause.weight, it)
+    elif it.tag == "canvas":
+        return
     elif cause.missing:
         yield Remedy(cause.weight, it, {"min-width": "0"}, may_stand_alone=True)
     else:

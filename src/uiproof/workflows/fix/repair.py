@@ -33,7 +33,7 @@ class Attempt:
 
     @property
     def is_progress(self) -> bool:
-        return bool(self.comparison and self.comparison.grade in ("clean", "better"))
+        return self.comparison is not None and self.comparison.grade in ("clean", "better")
 
 
 async def judge_copy(original: Survey, files: Snapshot) -> Attempt:
@@ -56,16 +56,16 @@ async def repair(original: Survey, start: Attempt, may_edit: Callable[[Path], bo
             continue
         trial = await judge_copy(original, current.files.changed(proposal.files))
         trial.descriptions = [*current.descriptions, *proposal.descriptions]
-        assert trial.comparison
+        assert trial.comparison is not None
         # The viewport tag changes the whole phone layout, so it is kept while the faults that it uncovers are mended.
         stepping_stone = "viewport" in proposal.remedies and not trial.survey.errors_of("VIEWPORT_META_MISSING")
-        moved = _sound_widths_moved(original, trial.survey)
+        moved = _sound_widths_moved(original, trial.survey, proposal)
         if stepping_stone or (
             trial.comparison.grade not in ("worse", None) and not moved and _is_ahead(trial.survey, current.survey)
         ):
             current = trial
             best = trial if trial.is_progress else best
-        elif proposal.trusts_inertness:
+        elif not proposal.is_scoped and not scope_all:
             scope_all = True
         elif proposal.remedies <= banned:
             exhausted.add(viewport)
@@ -96,13 +96,15 @@ def _is_ahead(trial: Survey, current: Survey) -> bool:
     return narrower or phone_mended or faults.fault_count(trial) < faults.fault_count(current)
 
 
-def _sound_widths_moved(original: Survey, trial: Survey) -> bool:
-    for viewport, old in original.inventories.items():
-        new = trial.inventories.get(viewport)
-        if new and faults.is_sound_at(original, viewport) and new.fingerprint != old.fingerprint:
-            return True
-    # Between the viewports only overflow is judged, so only there can a width be known to have been sound.
-    if original.errors_of(*(MENDABLE - {"PAGE_OVERFLOW"})):
-        return False
-    sound = set(original.swept) & set(trial.swept) - faults.failing_widths(original)
-    return any(original.swept[width].fingerprint != trial.swept[width].fingerprint for width in sound)
+def _sound_widths_moved(original: Survey, trial: Survey, proposal: Proposal) -> bool:
+    """Outside its media queries a patch cannot show, so a difference there is only the page's own restlessness."""
+    sound = [
+        (viewport.width, old, trial.inventories.get(viewport))
+        for viewport, old in original.inventories.items()
+        if faults.is_sound_at(original, viewport)
+    ]
+    # Between the viewports only overflow is judged, so only then can a width be known to have been sound.
+    if not original.errors_of(*(MENDABLE - {"PAGE_OVERFLOW"})):
+        failing = faults.failing_widths(original)
+        sound += [(width, old, trial.swept.get(width)) for width, old in original.swept.items() if width not in failing]
+    return any(new and proposal.reaches(width) and new.fingerprint != old.fingerprint for width, old, new in sound)

@@ -11,14 +11,18 @@ from uiproof.judge.compare.inventory import Inventory, lost_between, take_invent
 from uiproof.judge.sweep import edge_of_failure, layout_starts, show_at
 from uiproof.judge.visit import Visit
 from uiproof.rules import Finding, Rule, content_clipped, control_obscured, page_overflow, text_overlap
-from uiproof.workflows.fix.patch import Patch, Placer, Widths
-from uiproof.workflows.fix.remedies import remedies_for
+from uiproof.workflows.fix.patch import Patch, Placer, Widths, without_repeats
+from uiproof.workflows.fix.remedies import Remedy, remedies_for, stacking_remedies
 from uiproof.workflows.fix.writing import Splice, splices_for, viewport_tag
 from uiproof.workspace.edits import Edit, apply_edits
 
 RULES = (page_overflow.RULE, content_clipped.RULE, text_overlap.RULE, control_obscured.RULE)
 MOST_DEFECTS = 30
 TRIES_PER_DEFECT = 8
+WEIGHTY = 80
+MOST_STACKINGS = 4
+# Ranges that end this close together are given one breakpoint.
+NEARLY_PX = 16
 # Where the profile sweeps nothing, a patch is still scoped within these.
 USUAL_WIDTHS = (320, 1440)
 
@@ -28,8 +32,15 @@ class Proposal:
     files: dict[Path, bytes] = field(default_factory=dict)
     descriptions: list[str] = field(default_factory=list)
     remedies: set[str] = field(default_factory=set)
-    # Whether any patch went without a media query on the strength of a test at a few widths.
-    trusts_inertness: bool = False
+    # The widths that it can affect at all.
+    reach: list[Widths] = field(default_factory=list)
+
+    @property
+    def is_scoped(self) -> bool:
+        return all(widths.query for widths in self.reach)
+
+    def reaches(self, width: int) -> bool:
+        return any((widths.first or 0) <= width <= (widths.last or width) for widths in self.reach)
 
 
 class Search:
@@ -67,12 +78,14 @@ class Search:
         await self._mend([page_overflow.RULE])
         await self._tab.reveal()
         await self._mend(RULES)
+        await self._tab.probe("undoTrials", len(self._patches))
+        self._patches = without_repeats(self._patches)
         await self._find_inert()
         return Proposal(
             self._written(list(splices_for(self._patches, page, await self._last_sheet()))),
             [str(patch) for patch in self._patches],
             {patch.remedy.identity for patch in self._patches},
-            trusts_inertness=any(patch.inert for patch in self._patches),
+            [patch.widths if patch.query else Widths() for patch in self._patches],
         )
 
     async def _findings(self, rules: Sequence[Rule]) -> list[tuple[Rule, Finding]]:
@@ -82,64 +95,97 @@ class Search:
 
     async def _mend(self, rules: Sequence[Rule]) -> None:
         for _ in range(MOST_DEFECTS):
-            for rule, finding in await self._findings(rules):
+            findings = await self._findings(rules)
+            for rule, finding in findings:
                 key = (rule.code, finding.element["selector"] if finding.element else "")
                 if key not in self._given_up:
-                    if not await self._cure(finding):
+                    alone = rule is page_overflow.RULE and sum(other is rule for other, _ in findings) == 1
+                    if not await self._cure(finding, alone=alone):
                         self._given_up.add(key)
                     break
             else:
                 return
 
-    async def _cure(self, finding: Finding) -> bool:
+    async def _cure(self, finding: Finding, *, alone: bool) -> bool:
+        """`alone`: it is all that makes the page overflow, so it answers for the page's whole failing range."""
         assert finding.defect
         defect, families = finding.defect
         tab = self._tab
         state = await self._state()
-        widths = await self._widths_of(defect)
+        widths = await self._widths_of(("overflowExcess",) if alone else ("measureDefect", defect))
+        if widths.last and not alone and "overflow_px" in finding.facts:
+            whole = await self._widths_of(("overflowExcess",))
+            widths = whole if whole.last and whole.last - widths.last <= NEARLY_PX else widths
         remedies = [
             each for each in remedies_for(await suspects_of(tab, defect), families) if each.identity not in self._banned
         ]
+        tried: list[Remedy] = []
+        amount = await tab.probe("measureDefect", defect)
         for _ in range(TRIES_PER_DEFECT):
-            if not (cure := await smallest_cure(tab, defect, remedies)):
+            cure = await smallest_cure(tab, defect, remedies)
+            # A weighty change that only helps, such as freeing <body>, leaves smaller defects that can be taken singly.
+            heaviest = max(cure or remedies, key=lambda remedy: remedy.weight, default=None)
+            if heaviest and heaviest.weight >= WEIGHTY and len(cure) != 1:
+                if heaviest not in tried and await self._try([heaviest], widths, defect, amount * 0.9, state):
+                    return True
+                tried.append(heaviest)
+                if not cure:
+                    remedies.remove(heaviest)
+                    continue
+            if not cure:
                 return False
-            placed = [await self._placer.place(remedy, widths) for remedy in cure]
-            patches = [patch for each in placed for patch in each]
-            if all(placed) and await self._try(patches, defect, state):
-                self._patches += patches
+            if await self._try(cure, widths, defect, 0, state):
                 return True
             # Of several, the last one added is the likeliest to be at fault.
-            remedies.remove(next((remedy for remedy, patch in zip(cure, placed, strict=True) if not patch), cure[-1]))
+            remedies.remove(cure[-1])
         return False
 
-    async def _try(self, patches: list[Patch], defect: int, state: tuple[Inventory, int]) -> bool:
-        """Leaves the patches in the page if they remove the defect and harm nothing."""
+    async def _try(
+        self, cure: list[Remedy], widths: Widths, defect: int, goal: float, state: tuple[Inventory, int]
+    ) -> bool:
+        """Keeps the remedies, as they would be written, if they bring the defect down to `goal` and harm nothing."""
         tab = self._tab
-        for important in (False, True):
+        if not (patches := await self._apply(cure, widths, defect, goal)):
+            return False
+        (old, old_faults), (new, faults) = state, await self._state()
+        for _ in range(MOST_STACKINGS):
+            if new.cramped <= old.cramped or (cramped := await tab.probe("crampedText")) is None:
+                break
+            stacking = await smallest_cure(tab, cramped, list(stacking_remedies(await suspects_of(tab, cramped))))
+            if not (more := await self._apply(stacking, widths, cramped, 0)):
+                break
+            patches += more
+            new, faults = await self._state()
+        if faults <= old_faults and new.cramped <= old.cramped and not lost_between(old, new):
+            self._patches += patches
+            return True
+        await tab.probe("undoTrials", len(patches))
+        return False
+
+    async def _apply(self, cure: list[Remedy], widths: Widths, defect: int, goal: float) -> list[Patch]:
+        """The patches, left in the page, if they reach the goal; with !important only if they do not without."""
+        placed = [await self._placer.place(remedy, widths) for remedy in cure]
+        patches = [patch for each in placed for patch in each]
+        for important in (False, True) if patches and all(placed) else ():
             for patch in patches:
                 patch.important = important and not patch.remedy.wraps
-                await tab.probe("applyTrial", *patch.trial(scoped=True))
-            cured = await tab.probe("measureDefect", defect) <= 0
-            if cured:
-                (old, old_faults), (new, faults) = state, await self._state()
-                if faults <= old_faults and new.cramped <= old.cramped and not lost_between(old, new):
-                    return True
-            await tab.probe("undoTrials", len(patches))
-            if cured:
-                break
-        return False
+                await self._tab.probe("applyTrial", *patch.trial(scoped=True))
+            if await self._tab.probe("measureDefect", defect) <= goal:
+                return patches
+            await self._tab.probe("undoTrials", len(patches))
+        return []
 
     async def _state(self) -> tuple[Inventory, int]:
         inventory = await take_inventory(self._tab)
         return inventory, sum(finding.count for _, finding in await self._findings(RULES[1:]))
 
-    async def _widths_of(self, defect: int) -> Widths:
+    async def _widths_of(self, measure: tuple[str] | tuple[str, int]) -> Widths:
         """The unbroken range of screens, around this one, on which the defect shows."""
         tab, here = self._tab, self._tab.viewport.width
 
         async def shows_at(width: int) -> bool:
             await show_at(tab, width, mobile=tab.viewport.mobile)
-            return bool(await tab.probe("measureDefect", defect) > 0)
+            return bool(await tab.probe(*measure) > 0)
 
         async def end(stops: list[int], *guesses: int) -> int | None:
             failing = here
@@ -149,12 +195,13 @@ class Search:
                 failing = stop
             return None
 
-        excess = round(await tab.probe("measureDefect", defect))
+        excess = round(await tab.probe(*measure))
         starts = await layout_starts(tab, self._narrowest, self._widest)
         last = await end([each for each in [*starts, self._widest] if each > here], here + excess, here + excess - 1)
         first = await end([each for each in reversed(starts) if each < here], here - 1) if here > 375 else None
         await show_at(tab, here, mobile=tab.viewport.mobile)
-        return Widths(first, last)
+        # A tablet may pan where a desktop, which was sound, does not.
+        return Widths(first, self._widest - 1 if last is None and self._scope_all and here < self._widest else last)
 
     async def _find_inert(self) -> None:
         """Marks the patches that change nothing just outside their own widths, nor at the widest."""
@@ -166,7 +213,6 @@ class Search:
         ]
         if not hopeful:
             return
-        await tab.probe("undoTrials", len(self._patches))
         tests: defaultdict[int, list[Patch]] = defaultdict(list)
         for patch in hopeful:
             patch.inert = True

@@ -4,44 +4,60 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
-from uiproof.errors import InputError
 from uiproof.workspace.site import project_of, referenced_files
-from uiproof.workspace.targets import LocalPage, local_pages
+from uiproof.workspace.targets import PAGE_SUFFIXES, LocalPage, files_under, why_not_a_page
 
 # With more pages than this to judge for one file's sake, the repair is written into the page instead.
 MOST_BYSTANDERS = 25
+GO_BETWEENS = (".css", ".js", ".mjs")
 
 
 class Sharing:
     def __init__(self, targets: Sequence[LocalPage]) -> None:
-        self._targets = {page.path.resolve(): page for page in targets}
         # Files whose change made some page worse, or could not be judged on one.
         self.frozen: set[Path] = set()
-        self._survey = cache(self._read_project)
-        self._projects = list(dict.fromkeys((project_of(page.folder), page.root) for page in targets))
-
-    def bystanders(self, path: Path) -> list[LocalPage]:
-        return [page for project in self._projects for page, loads in self._survey(*project)[0] if path in loads]
+        self._targets = {page.path.resolve() for page in targets}
+        self._projects = {page.root or project_of(page.folder): page.root for page in targets}
+        self._files = cache(lambda project: list(files_under(project, (*PAGE_SUFFIXES, *GO_BETWEENS))))
+        self.bystanders = cache(self._bystanders)
 
     def may_edit(self, path: Path) -> bool:
         if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
             return False
-        if path in self._targets:
-            return True
-        # A template cannot be judged, so nothing that one names may change.
-        in_template = any(
-            os.fsencode(path.name) in text for project in self._projects for text in self._survey(*project)[1]
-        )
-        return path not in self.frozen and not in_template and len(self.bystanders(path)) <= MOST_BYSTANDERS
+        return path in self._targets or (path not in self.frozen and self.bystanders(path) is not None)
 
-    def _read_project(self, project: Path, root: Path | None) -> tuple[list[tuple[LocalPage, set[Path]]], list[bytes]]:
-        try:
-            pages, skipped = local_pages([root or project], str(root) if root else None)
-        except InputError:
-            return [], []
-        others = [
-            LocalPage(page.path, page.path.parent, root) for page in pages if page.path.resolve() not in self._targets
-        ]
-        templates = [Path(file.name).read_bytes() for file in skipped if file.reason != "fragment"]
-        return [(page, referenced_files(page.path, page.folder)) for page in others], templates
+    def _bystanders(self, path: Path) -> list[LocalPage] | None:
+        """None if they cannot all be judged: there are too many, or a template names the file."""
+        pages = []
+        for project, root in self._projects.items():
+            for file in self._naming(path, project):
+                if file.resolve() in self._targets:
+                    continue
+                if (reason := why_not_a_page(file)) == "server template":
+                    return None
+                if not reason and path in referenced_files(file, file.parent):
+                    pages.append(LocalPage(file, file.parent, root))
+                if len(pages) > MOST_BYSTANDERS:
+                    return None
+        return pages
+
+    def _naming(self, path: Path, project: Path) -> list[Path]:
+        """The pages that hold the file's name, or the name of a sheet or script that does. A quick first cut."""
+        pages = [file for file in self._files(project) if file.suffix.lower() in PAGE_SUFFIXES]
+        others = [file for file in self._files(project) if file.suffix.lower() in GO_BETWEENS]
+        names: set[str] = set()
+        added = {path.name}
+        while added:
+            names |= added
+            added = {file.name for file in others if file.name not in names and _mentions(file, added)}
+        return [file for file in pages if _mentions(file, names)]
+
+
+def _mentions(file: Path, names: set[str]) -> bool:
+    try:
+        content = file.read_bytes().replace(b"\0", b"")
+    except OSError:
+        return False
+    return any(os.fsencode(name) in content or quote(name).encode() in content for name in names)

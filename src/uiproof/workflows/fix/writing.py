@@ -24,7 +24,9 @@ def splices_for(patches: Sequence[Patch], page: Source, last_sheet: Source | Non
         if patch.tag:
             yield from _wrap(patch)
             if patch.query:
-                loose[patch.query].append((f".{WRAPPER_CLASS}", patch.rule_body()))
+                # Elsewhere the wrapper makes no box, so the layout there is as it was.
+                loose[""].append((f".{WRAPPER_CLASS}", ["display: contents;"]))
+                loose[patch.query].append((f".{WRAPPER_CLASS}", ["display: block;", *patch.rule_body()]))
         elif (
             patch.anchor
             and not patch.query
