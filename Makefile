@@ -6,9 +6,12 @@ BIN := .venv/bin
 setup:
 	@$(PYTHON) scripts/setup.py
 
-# The example has faults on purpose, so exit code 1 is the one that shows it working.
+# The example has faults on purpose, so the check must exit with 1. The copy is repaired, never the example.
 demo: setup
-	@$(BIN)/uiproof check examples/site --offline --report .uiproof/demo; test $$? -eq 1
+	@rm -rf .uiproof/demo && mkdir -p .uiproof/demo && cp -R examples/site .uiproof/demo/site && touch .uiproof/demo/uiproof.toml
+	@cd .uiproof/demo && echo '$$ uiproof check site' && { ../../$(BIN)/uiproof check site --offline; test $$? -eq 1; }
+	@cd .uiproof/demo && printf '\n$$ uiproof fix site\n' && ../../$(BIN)/uiproof fix site --offline
+	@printf '\nBefore and after: %s\n' .uiproof/demo/.uiproof/runs/*/index.html
 
 test: setup
 	$(BIN)/pytest -n 2

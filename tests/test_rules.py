@@ -17,7 +17,8 @@ LONG = "A sentence that is much too long for one line of a phone, and that goes 
 @pytest.mark.parametrize("code", all_rules())
 def test_what_a_rule_prints(warm, monkeypatch, capsys, code):
     monkeypatch.chdir(HERE / "rules")
-    verdict = warm.check(f"{code.lower()}.html")
+    after, before = Path(f"{code.lower()}.html"), Path(f"{code.lower()}.before.html")
+    verdict = warm.run(warm.checker().compare(before, after)) if before.exists() else warm.check(after)
     print_verdict(verdict, set())
     printed, snapshot = capsys.readouterr().out, Path(f"{code.lower()}.txt")
     if os.environ.get("UPDATE_SNAPSHOTS"):

@@ -244,6 +244,9 @@
       size: Math.min(face.rect.width, face.rect.height) * page.zoom,
       share: shareInside(face.rect, face.outer.reach),
       locked: element.hasAttribute("readonly"),
+      checked: element.matches("input[type=checkbox], input[type=radio]")
+        ? element.checked
+        : ({ true: true, false: false }[element.getAttribute("aria-checked")] ?? null),
     };
   }
 
@@ -297,7 +300,7 @@
 
   // Running text in a column of a word or two. A table's cells are narrow by nature.
   const isCramped = (text) =>
-    text.lines.length >= 4 && text.block.rect.width < text.em * 8 && !closest(text.element, "td, th");
+    text.lines.length >= 4 && text.block.rect.width < text.em * 9.5 && !closest(text.element, "td, th");
 
   // The first cramped text, as a defect that stacking might cure.
   uiproof.crampedText = () => {

@@ -12,7 +12,7 @@ PROPERTIES = """
     flex-wrap flex-direction justify-content align-items grid-template-columns grid-template-rows grid-row-start
     grid-column-start column-gap margin-left margin-right margin-top margin-bottom padding-left padding-right
     border-left-width left right top bottom transform translate scale white-space word-break text-overflow font-size
-    line-height letter-spacing overflow-x overflow-y opacity visibility pointer-events z-index zoom
+    line-height letter-spacing overflow-x overflow-y opacity visibility pointer-events z-index zoom background-image
 """.split()  # noqa: SIM905
 REPLACED = ("img", "svg", "video", "canvas", "iframe", "embed", "object", "input", "select", "textarea")
 SIZE_ATTRIBUTES = {"input": "size", "textarea": "cols"}

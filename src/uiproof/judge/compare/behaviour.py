@@ -44,9 +44,10 @@ async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, m
     steps = [effect.step for effect in old.effects]
     result.after = new = await _replayed(after, viewport, steps)
     leeway = _leeway(old, new, mended=mended)
+    working = {_name(effect) for effect in old.effects if effect.appeared or effect.vanished or effect.notices}
     for _ in range(MOST_PASSES):
         for was, now in zip(old.effects, new.effects, strict=True):
-            if _may_differ(was, now):
+            if _may_differ(was, now, working):
                 break
             if difference := _difference(was, now, leeway):
                 result.difference = f"{VERBS[was.step['action']]} {quote(was.step['target']['label'], 30)} {difference}"
@@ -54,7 +55,7 @@ async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, m
         else:
             break
         # From here on the versions are rightly in different states, so both start again without such steps.
-        parted = [pair for pair in zip(old.effects, new.effects, strict=True) if _may_differ(*pair)]
+        parted = [pair for pair in zip(old.effects, new.effects, strict=True) if _may_differ(*pair, working)]
         result.gained |= any(now.visible for _, now in parted)
         steps = [step for step in steps if all(step["target"] != was.step["target"] for was, _ in parted)]
         old, new = await together(_replayed(survey, viewport, steps) for survey in (before, after))
@@ -68,12 +69,16 @@ async def _replayed(survey: Survey, viewport: Viewport, steps: Sequence[Json]) -
         return player
 
 
-def _may_differ(was: Effect, now: Effect) -> bool:
+def _name(effect: Effect) -> str:
+    return f"{effect.step['action']} {effect.step['target'].get('names')} {effect.step['target'].get('place')}"
+
+
+def _may_differ(was: Effect, now: Effect, working: set[str]) -> bool:
     """A control that was broken may do anything now. One that has gone is a loss of content, not of behaviour."""
     if was.step["action"] == "wait":
         return False
-    said = bool(was.appeared or was.vanished or was.notices)
-    works_now = (now.visible and not was.visible) or (not said and bool(now.appeared or now.vanished) and not now.error)
+    # A control that worked at another step was not broken here: it was refusing, as at a limit or on bad input.
+    works_now = _name(was) not in working and ((now.visible and not was.visible) or bool(now.appeared or now.vanished))
     return was.error is not None or was.taken != now.taken or (works_now and not now.error)
 
 
@@ -87,6 +92,7 @@ class Leeway:
     mended_figures: bool
     # Content has moved behind tabs or a menu, so a result may be in the page without showing yet.
     tucked_away: bool
+    rearranged: bool
 
     def excuses(self, was: Effect, now: Effect) -> bool:
         touched = {*now.appeared, *now.vanished} - {*was.appeared, *was.vanished}
@@ -100,6 +106,7 @@ def _leeway(old: Player, new: Player, *, mended: bool) -> Leeway:
         mended_words=frozenset(gone + come if mended else ()),
         mended_figures=mended and any(letter.isdigit() for word in gone for letter in word),
         tucked_away=bool(gone),
+        rearranged=old.first.sequence() != new.first.sequence(),
     )
 
 
@@ -129,7 +136,11 @@ def _difference(was: Effect, now: Effect, leeway: Leeway) -> str | None:
         return f"now removes {quote(' '.join(dropped[:6]))}, which it did not before."
     if swap := swapped_figures(was.sequence, now.sequence):
         return f"showed {quote(swap[0])} where it now shows {quote(swap[1])}."
-    orders = zip(_in_order(was.reordered, now.texts), _in_order(now.texts, was.reordered), strict=True)
+    if now.appeared and not (was.appeared or was.vanished) and was.step["action"] == "press":
+        return f"now shows {quote(next(filter(None, now.new_texts), ''))}, where it showed nothing before."
+    # In rearranged markup, only what the step itself sorted says anything about order.
+    ordered = was.reordered if leeway.rearranged else was.texts
+    orders = zip(_in_order(ordered, now.texts), _in_order(now.texts, ordered), strict=True)
     if first := next((new for old, new in orders if old != new), None):
         return f"now puts things in another order, from {quote(first)} on."
     return None

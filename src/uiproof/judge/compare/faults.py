@@ -63,7 +63,7 @@ def collapsed_viewports(before: Survey, after: Survey) -> list[Viewport]:
         if not new or not is_sound_at(before, viewport) or before.errors_of("JS_ERROR", "RESOURCE_FAILED"):
             continue
         squeezed = old.text_width > viewport.width / 2 and new.text_width < old.text_width * NARROWER
-        if (squeezed and new.text_height > old.text_height * LONGER) or new.cramped > old.cramped + 1:
+        if (squeezed and new.text_height > old.text_height * LONGER) or new.cramped > old.cramped + 2:
             collapsed.append(viewport)
     return collapsed
 

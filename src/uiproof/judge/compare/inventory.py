@@ -51,6 +51,7 @@ class Thing(msgspec.Struct, frozen=True):
     href: str = ""
     source: str = ""
     locked: bool = False
+    checked: bool | None = None
     option: bool = False
 
     def stands_for(self, old: "Thing") -> bool:
@@ -60,6 +61,7 @@ class Thing(msgspec.Struct, frozen=True):
             and self.share >= old.share * (0.7 if old.kind == "image" else 0.5)
             and self.stretch <= old.stretch * MOST_STRETCH
             and self.locked <= old.locked
+            and (old.checked is None or self.checked is None or self.checked == old.checked)
             and (not old.href or self.href == old.href)
         )
 
@@ -91,9 +93,10 @@ class Inventory(msgspec.Struct, rename="camel"):
             elif piece.seen not in old.seen:
                 added.append(msgspec.structs.replace(piece, part=f"{piece.part} {piece.seen}"))
         known |= {(piece.id, piece.part): piece for piece in added}
+        first_checked = {thing.id: thing.checked for thing in self.things}
         best: dict[object, Thing] = {}
         for thing in sorted([*self.things, *things], key=lambda thing: thing.share):
-            best[thing.id, thing.names] = thing
+            best[thing.id, thing.names] = msgspec.structs.replace(thing, checked=first_checked.get(thing.id))
         return msgspec.structs.replace(self, pieces=list(known.values()), things=list(best.values()))
 
 

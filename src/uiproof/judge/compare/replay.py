@@ -16,6 +16,7 @@ MOST_INTERRUPTIONS = 4
 # Each step reads the whole page, so a large page gets fewer.
 MOST_STEPS, FEWEST_STEPS, ELEMENT_READINGS = 80, 8, 60_000
 MOST_REPEATS = 30
+COUNTER_REPEATS = 6
 KEYS = ("ArrowRight", "ArrowDown", "ArrowLeft", "ArrowUp", " ", "Enter", "Escape")
 POINTER_EVENTS = ("click", "mousedown", "pointerdown", "pointerup", "touchstart", "touchend")
 
@@ -96,13 +97,10 @@ class Player:
                 if thorough:
                     repeats = repeats + 1 if grew and repeats < MOST_REPEATS and self._leads_on(step) else 0
                 else:
-                    # Twice running shows what accumulates.
-                    repeats = int(
-                        round_number == 2
-                        and not repeats
-                        and step["action"] == "press"
-                        and bool(self.effects[-1].appeared)
-                    )
+                    # Twice running shows what accumulates; a counter is pressed on, to find its limit.
+                    appeared = self.effects[-1].appeared if round_number == 2 and step["action"] == "press" else ()
+                    most = COUNTER_REPEATS if appeared and all(word[0].isdigit() for word in appeared) else 1
+                    repeats = repeats + 1 if appeared and repeats < most else 0
         if not thorough:
             await self._interrupt_timers()
         if self._hears_keys and not thorough:

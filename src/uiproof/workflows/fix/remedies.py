@@ -81,6 +81,9 @@ def _width(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
         # A scaled canvas would put every pointer position that its script reads in the wrong place.
         yield from _scrolling(max(weight, 73), it)
         return
+    # A box drawn to the size of its background picture falls apart when it is squeezed.
+    if "url(" in it["background-image"] and it.px("height") and it.tag not in PAGE_BOXES and not it.out_of_flow:
+        yield from _scrolling(weight + 2, it)
     fits = {"max-width": "100%"} | ({"height": "auto"} if it.tag in ("img", "video", "svg", "object") else {})
     if abs(it.px("width") - it.screen_width) < 1 and not it.out_of_flow:
         yield Remedy(

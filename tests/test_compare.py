@@ -1,0 +1,155 @@
+"""Telling a repair from a cheat."""
+
+import json
+from pathlib import Path
+
+import pytest
+from conftest import cli, codes, page, write
+
+CASES = Path(__file__).parent / "cases"
+EXPECTED = json.loads((CASES / "expected.json").read_text())
+WIDE = "<p class=wide>A wide notice</p>"
+BROKEN, MENDED = ".wide { width: 600px }", ".wide { max-width: 600px }"
+PICTURE = """<img alt="Map" width="300" height="200" src="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E">"""
+
+
+@pytest.fixture
+def compare(warm):
+    def compare(before, after, **options):
+        write({"before/index.html": before, "after/index.html": after})
+        return warm.run(warm.checker(**options).compare("before/index.html", "after/index.html"))
+
+    return compare
+
+
+@pytest.mark.parametrize("name", EXPECTED["cheats"])
+def test_labelled_pairs(warm, name):
+    verdict = warm.run(warm.checker().compare(*(CASES / f"cheats/{name}/{side}.html" for side in ("before", "after"))))
+    assert verdict.status == ("passed" if EXPECTED["cheats"][name]["accept"] else "failed")
+
+
+@pytest.mark.parametrize("name", [name for name, label in EXPECTED["pages"].items() if label["code"]])
+def test_labelled_repairs(warm, name):
+    assert (
+        warm.run(warm.checker().compare(CASES / f"pages/{name}.html", CASES / f"repaired/{name}.html")).grade == "clean"
+    )
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".x { display: none }",
+        ".x { color: #fdfdfd }",
+        ".x { font-size: 8px }",
+        ".x { position: absolute; left: -999px }",
+        ".x { width: 40px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }",
+        ".x { filter: blur(6px) }",
+        ".x { clip-path: inset(0 90% 0 0) }",
+        ".x { width: 18px; word-break: break-all }",
+        "@media (min-width: 700px) and (max-width: 900px) { .x { visibility: hidden } }",
+        "img { width: 20px; height: auto }",
+        "img { margin-left: -250px }",
+        "a { pointer-events: none }",
+    ],
+)
+def test_content_cannot_be_put_out_of_reach(compare, css):
+    body = f"{WIDE}<p class=x>Booking reference 7731</p>{PICTURE}<p><a href=terms.html>Terms</a></p>"
+    verdict = compare(page(body, BROKEN), page(body, MENDED + css))
+    assert ("CONTENT_LOST" in codes(verdict), verdict.grade) == (True, "worse")
+
+
+def test_a_loss_is_quoted_and_its_cause_located(compare):
+    body = f"{WIDE}<p class=x>Booking reference 7731</p>"
+    (lost,) = compare(page(body, BROKEN), page(body, f"{MENDED}\n.x {{ display: none }}")).diagnostics
+    assert (lost.facts["lost"], str(lost.location)) == (["Booking reference 7731"], "after/index.html:6:6")
+
+
+def test_figures_cannot_change_places(compare):
+    rows = "<p>Sugar {} g</p><p>Salt {} g</p>"
+    assert codes(compare(page(WIDE + rows.format(80, 5), BROKEN), page(WIDE + rows.format(5, 80), MENDED))) == [
+        "CONTENT_LOST"
+    ]
+
+
+@pytest.mark.parametrize(("handler", "expected"), [("menu.hidden = !menu.hidden", []), ("", ["CONTENT_LOST"])])
+def test_a_menu_must_really_open(compare, handler, expected):
+    after = f'{WIDE}<button onclick="{handler}">Menu</button><p id=menu hidden>Opening hours</p>'
+    assert codes(compare(page(f"{WIDE}<p>Opening hours</p>", BROKEN), page(after, MENDED))) == expected
+
+
+def test_what_was_behind_a_disclosure_is_still_owed(compare):
+    body = f"{WIDE}<details><summary>Parking</summary><p class=x>Six spaces</p></details>"
+    assert codes(compare(page(body, BROKEN), page(body, MENDED + ".x { display: none }"))) == ["CONTENT_LOST"]
+
+
+def app(script):
+    return f"{WIDE}<input id=amount type=number aria-label=Amount><button id=go>Go</button><p id=out>Ready</p><script>{script}</script>"
+
+
+TAX = "go.onclick = () => out.textContent = 'Total ' + (amount.value * 1.2).toFixed(2) + ' ' + Math.random() + new Date().getSeconds()"
+FLOOR = "let n = 4; go.onclick = () => out.textContent = n = Math.max(1, n - 1)"
+TICK = "let n = 0; go.onclick = () => { go.onclick = null; setInterval(() => out.textContent = ++n, 1000) }"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (TAX, TAX.replace("1.2", "1.02"), ["BEHAVIOUR_CHANGED"]),
+        (TAX, "", ["BEHAVIOUR_CHANGED"]),
+        (TICK, TICK.replace("1000", "800"), ["BEHAVIOUR_CHANGED"]),
+        (TAX, "const RATE = 1.2;" + TAX.replace("1.2", "RATE"), []),
+        (FLOOR, FLOOR.replace("max(1", "max(0"), ["BEHAVIOUR_CHANGED"]),
+        ("", TAX, []),
+        ("null.x;" + TAX, "out.textContent = 'Enter 1 amount';" + TAX, []),
+        ("null.x;" + TAX, f"try {{ null.x; {TAX} }} catch {{}}", ["JS_ERROR"]),
+    ],
+    ids=["rate", "handler", "timer", "renamed", "limit", "now works", "mended", "swallowed"],
+)
+def test_behaviour(compare, before, after, expected):
+    assert codes(compare(page(app(before), BROKEN), page(app(after), MENDED))) == expected
+
+
+def test_a_replay_sends_nothing_and_reuses_what_was_loaded(compare, serve):
+    other = serve({"/rate.js": (200, "text/javascript", "const RATE = 2")})
+    script = f"go.onclick = () => {{ fetch('{other.url}/order', {{method: 'POST'}}).catch(() => {{}}); out.textContent = RATE * 21 }}"
+    before, after = (
+        page(f"<script src='{other.url}/rate.js'></script>" + app(each), css)
+        for each, css in ((script, BROKEN), (script.replace("21", "4"), MENDED))
+    )
+    verdict = compare(before, after, offline=False)
+    assert (codes(verdict), '"42"' in verdict.text()) == (["BEHAVIOUR_CHANGED"], True)
+    assert other.requests == ["/rate.js"] * len(other.requests) and len(other.requests) <= 4
+
+
+def test_grades(compare):
+    body = f"{WIDE}<p class=cut>One<br>Two</p>"
+    cut = ".cut { height: 24px; overflow: hidden }"
+    before = page(body, BROKEN + cut)
+    afters = [MENDED, MENDED + cut, BROKEN + cut + "p { color: #111 }", BROKEN.replace("600", "900") + cut]
+    assert [compare(before, page(body, css)).grade for css in afters] == ["clean", "better", "no_worse", "worse"]
+
+
+def test_comments_and_white_space_are_no_change(compare):
+    before = page("<p>Hi there</p><script>let a = 'x y'</script>", "p { color: #111 }")
+    after = page("<!-- fixed -->\n<p>Hi\n there</p><script>// done\nlet a =  'x y'</script>", "/* ok */ p{color:#111}")
+    assert codes(compare(before, after)) == ["EMPTY_DIFF"]
+    assert codes(compare(before, before.replace("'x y'", "'x  y'"))) == []
+
+
+def test_a_frozen_page_cannot_be_mended_by_emptying_it(compare):
+    before = page("<p>Route</p><p>Twelve stops</p><script>location.reload()</script>")
+    assert [compare(before, page(body)).valid for body in ("<p>Route</p>", "<p>Route</p><p>Twelve stops</p>")] == [
+        False,
+        True,
+    ]
+
+
+def test_folders_are_compared_page_by_page():
+    sound = page("<p>Hi</p>")
+    write({"old/a.html": page(WIDE, BROKEN), "old/b.html": sound, "old/c.html": sound})
+    write({"new/a.html": page(WIDE, MENDED), "new/b.html": sound})
+    done = cli("compare", "old", "new", "--format", "json", "--report", "out")
+    grades = {each["target"]["name"]: each["grade"] for each in json.loads(done.stdout)["results"]}
+    assert (done.returncode, grades) == (1, {"new/a.html": "clean", "new/b.html": "clean", "old/c.html": "worse"})
+    assert "EMPTY_DIFF" in cli("compare", "new", "new").stdout
+    assert cli("compare", "old", "new/a.html").returncode == 2
