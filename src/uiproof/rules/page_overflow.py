@@ -22,7 +22,8 @@ async def judge(view: View) -> list[Finding]:
         return []
     overflow = await view.tab.probe("overflow")
     findings = []
-    for culprit in overflow["culprits"]:
+    first, others = overflow["culprits"][:1], overflow["culprits"][1:]
+    for culprit in [*first, *(other for other in others if other["pixels"] > 1)]:
         pixels, name = culprit["pixels"], culprit["element"]["name"]
         findings.append(
             Finding(
