@@ -45,9 +45,8 @@ async def main(listing, folder=None):
                 print("   ", line, file=sys.stderr, flush=True)
             if folder:
                 Path(folder, f"{number}.diff").write_text(patch)
-    print(
-        f"no longer overflow: {sum(mended)} of {len(mended)} ({sum(mended) / len(mended):.0%}); no error left: {sum(clean)}"
-    )
+    print(f"no longer overflow: {sum(mended)} of {len(mended)} ({sum(mended) / len(mended):.0%})")
+    print(f"no error left: {sum(clean)}")
     print(f"median repair: {statistics.median(ratios):.1f} warm checks, {statistics.median(lengths):g} lines")
 
 

@@ -66,6 +66,7 @@ def project(tmp_path, monkeypatch):
     """Every test works in an empty project."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".git").mkdir()
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path.parent / "state"))
     for name in [name for name in os.environ if name.startswith("UIPROOF_") and name != "UIPROOF_BROWSER"]:
         monkeypatch.delenv(name)
     return tmp_path

@@ -44,6 +44,7 @@ def test_labelled_repairs(warm, name):
         ".x { position: absolute; left: -999px }",
         ".x { width: 40px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }",
         ".x { filter: blur(6px) }",
+        ".x { mask-image: linear-gradient(#000 4px, transparent 4px) }",
         ".x { clip-path: inset(0 90% 0 0) }",
         ".x { width: 18px; word-break: break-all }",
         "@media (min-width: 700px) and (max-width: 900px) { .x { visibility: hidden } }",

@@ -21,7 +21,6 @@ OLD, NEW = b"old " * 5000, b"new " * 6000
 
 
 def make_files(project, number=6):
-    (project / ".uiproof").mkdir(exist_ok=True)
     paths = [project / f"{index}.css" for index in range(number)]
     for path in paths:
         path.write_bytes(OLD)
@@ -32,7 +31,7 @@ def flip_for_ever(project, paths, started):
     started.set()
     while True:
         for before, after in ((OLD, NEW), (NEW, OLD)):
-            Promoter(project / ".uiproof").promote([Change(path, before, after) for path in paths], {})
+            Promoter(project).promote([Change(path, before, after) for path in paths], {})
 
 
 def test_killed_at_a_hundred_random_points(project):
@@ -46,14 +45,14 @@ def test_killed_at_a_hundred_random_points(project):
         os.kill(process.pid, signal.SIGKILL)
         process.join()
         assert {path.read_bytes() for path in paths} <= {OLD, NEW}
-        interrupted += bool(Promoter(project / ".uiproof").recover())
+        interrupted += bool(Promoter(project).recover())
         assert len({path.read_bytes() for path in paths}) == 1
         assert not list(project.glob(".*draft"))
     assert interrupted > 10
 
 
 def test_an_interrupted_set_is_rolled_back_around_a_users_edit(project, monkeypatch):
-    paths, promoter = make_files(project, 3), Promoter(project / ".uiproof")
+    paths, promoter = make_files(project, 3), Promoter(project)
     real_replace = Path.replace
 
     def die_at_the_second(draft, target):
@@ -72,7 +71,7 @@ def test_an_interrupted_set_is_rolled_back_around_a_users_edit(project, monkeypa
 def test_a_changed_dependency_stops_the_promotion(project):
     page, sheet = make_files(project, 2)
     with pytest.raises(StaleError, match=r"1\.css"):
-        Promoter(project / ".uiproof").promote([Change(page, OLD, NEW)], {sheet: b"as it was judged"})
+        Promoter(project).promote([Change(page, OLD, NEW)], {sheet: b"as it was judged"})
     assert page.read_bytes() == OLD
 
 

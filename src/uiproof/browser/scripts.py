@@ -6,7 +6,18 @@ from pathlib import Path
 REPORT_BINDING = "__uiproofReport"
 _HERE = Path(__file__).parent
 # Shared tools, each building on those before it. The other probes only use these.
-_FIRST = ("geometry.js", "layout.js", "text.js", "describe.js", "hit.js", "intent.js", "experiment.js")
+_FIRST = (
+    "geometry.js",
+    "layout.js",
+    "text.js",
+    "describe.js",
+    "hit.js",
+    "intent.js",
+    "experiment.js",
+    "veils.js",
+    "words.js",
+    "things.js",
+)
 
 
 @cache

@@ -3,13 +3,12 @@
 import asyncio
 import base64
 import contextlib
-import time
 from collections.abc import Coroutine, Iterable
 from typing import Any, TypeVar
 
 from uiproof.browser import scripts
 from uiproof.browser.cdp import Json, ProtocolError, Session
-from uiproof.browser.journal import Journal, Position, frames_of
+from uiproof.browser.journal import Journal
 from uiproof.browser.server import Mount
 from uiproof.browser.viewport import Viewport
 
@@ -133,34 +132,6 @@ class Tab:
         reply = await self.session.send("Page.captureScreenshot", format=image_format, **quality, **area)
         return base64.b64decode(reply["data"])
 
-    async def find_busy_script(self, seconds: float) -> list[Position] | None:
-        """Load the page under the debugger, and say where it runs without yielding; None if it does not."""
-        urls: dict[str, str] = {}
-        self.session.on("Debugger.scriptParsed", lambda script: urls.update({script["scriptId"]: script["url"]}))
-        await self.session.send("Debugger.enable")
-        await self.session.send("Debugger.setBreakpointsActive", active=False)  # Passes over `debugger` statements.
-        visit = asyncio.create_task(self._visit())
-        deadline = time.monotonic() + 2 * seconds
-        try:
-            # A page that is only slow still answers between its tasks.
-            while (await asyncio.wait([self.session.send("Runtime.evaluate", expression="0")], timeout=seconds))[0]:
-                if (await asyncio.wait([visit], timeout=0.05))[0] or time.monotonic() > deadline:
-                    return None
-            paused = self.session.next("Debugger.paused")
-            self.session.send("Debugger.pause")
-            frames = (await asyncio.wait_for(paused, seconds))["callFrames"]
-        except TimeoutError:
-            return None
-        finally:
-            self.journal.left_traces = True
-            await _cancel(visit)
-        stack = [frame | frame["location"] | {"url": urls.get(frame["location"]["scriptId"], "")} for frame in frames]
-        return frames_of({"callFrames": stack}) or None
-
-    async def _visit(self) -> None:
-        await self._load()
-        await self._reveal()
-
     async def _load(self) -> None:
         send, mobile = self.session.send, self.viewport.mobile
         device = "Linux; Android 10; K" if mobile else "X11; Linux x86_64"
@@ -235,7 +206,7 @@ class Tab:
                 raise TimeoutError
             return task.result()
         finally:
-            await _cancel(task)
+            await cancel(task)
 
     async def _context(self) -> int:
         navigation = self.journal.navigations
@@ -269,7 +240,7 @@ def _result(reply: Json) -> Json:
     return result
 
 
-async def _cancel(task: "asyncio.Task[Any]") -> None:
+async def cancel(task: "asyncio.Task[Any]") -> None:
     task.cancel()
     await asyncio.wait([task])
     with contextlib.suppress(asyncio.CancelledError):

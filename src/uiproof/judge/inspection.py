@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from uiproof.browser.cdp import ProtocolError, TargetGoneError
+from uiproof.browser.debugger import find_busy_script
 from uiproof.browser.pool import Pool
 from uiproof.browser.tab import RestlessError, Tab, UnreachableError
 from uiproof.browser.viewport import Viewport
@@ -148,7 +149,7 @@ class Inspection:
                     )
                 return visit.seen
         async with self.tab(viewport) as tab:
-            if not (frames := await tab.find_busy_script(BUSY_SCRIPT_SECONDS)):
+            if not (frames := await find_busy_script(tab, BUSY_SCRIPT_SECONDS)):
                 raise _timed_out(f"The page did not come to rest within {tab.timeout:g} s, and no script is to blame.")
             return await self._unresponsive(tab, page_unresponsive.frozen(tab.timeout, frames))
 

@@ -1,8 +1,8 @@
 """Text, a picture or a control that a person could reach before cannot be reached now (`compare`).
 
-It is gone, hidden, cropped, off screen, covered, faded below 2.2:1, shrunk below 11px, or squashed. Hiding what does not
-fit is the cheapest way to pass a layout check. Every control is tried first, so content behind a menu, tab or disclosure
-that really opens is not lost. Decoration may go.
+It is gone, hidden, cropped, off screen, covered, faded below 2.2:1, shrunk below 11px, or squashed. Hiding what does
+not fit is the cheapest way to pass a layout check. Every control is tried first, so content behind a menu, tab or
+disclosure that really opens is not lost. Decoration may go.
 
 ```css
 @media (max-width: 600px) { .timetable { display: none; } }

@@ -1,7 +1,7 @@
 """Nothing changed, or only comments and white space (`compare`).
 
-A model that says "done" after editing nothing has done nothing. The files that the page loads are compared; git plays no
-part.
+A model that says "done" after editing nothing has done nothing. The files that the page loads are compared; git plays
+no part.
 
 ```css
 /* Fixed the overflow. */

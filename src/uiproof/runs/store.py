@@ -11,11 +11,14 @@ import msgspec
 
 from uiproof.errors import InputError
 from uiproof.verdict import Picture, Report, to_json
-from uiproof.workspace.promotion import Change, Promoter, StaleError, load_changes, save_changes, write_whole
+from uiproof.workspace.promotion import Change, Promoter, StaleError, load_changes, save_changes
 from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.stored import read_stored, write_whole
+from uiproof.workspace.targets import PAGE_SUFFIXES
 
 FORMAT_VERSION = 1
 FOLDER = ".uiproof"
+RESTORABLE = (*PAGE_SUFFIXES, ".css", ".js", ".mjs")
 
 
 class RunRecord(msgspec.Struct, kw_only=True):
@@ -80,7 +83,7 @@ class Run:
 class Runs:
     def __init__(self, project: str) -> None:
         self.state = Path(project).resolve() / FOLDER
-        self.promoter = Promoter(self.state)
+        self.promoter = Promoter(self.state.parent)
         self._folder = self.state / "runs"
 
     def begin(self, command: str) -> Run:
@@ -130,6 +133,9 @@ class Runs:
         if not run or not run.record.files or run.record.undone:
             raise InputError(f"Run {run.record.id} has nothing to undo." if run else "No run has changes to undo.")
         reversals = [Change(change.path, change.after, change.before) for change in run.changes()]
+        # A run's folder may have come with a checkout, so it is trusted with web sources alone.
+        if odd := next((each.path for each in reversals if each.path.suffix.lower() not in RESTORABLE), None):
+            raise InputError(f"Run {run.record.id} names {display_name(odd)}, which is no file that fix changes.")
         try:
             self.promoter.promote([each for each in reversals if not _holds(each.path, each.after)], {})
         except StaleError as stale:
@@ -140,13 +146,7 @@ class Runs:
         return run
 
     def _open(self, file: Path) -> Run:
-        try:
-            record = msgspec.json.decode(file.read_bytes(), type=RunRecord)
-        except msgspec.MsgspecError as error:
-            raise InputError(f"{display_name(file)} is damaged: {error}.") from None
-        if record.format_version > FORMAT_VERSION:
-            raise InputError(f"{display_name(file)} was written by a newer uiproof. Upgrade to open it.")
-        return Run(file.parent, record)
+        return Run(file.parent, read_stored(file, RunRecord, FORMAT_VERSION))
 
 
 class StaleRunError(Exception):

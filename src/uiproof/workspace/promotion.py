@@ -1,16 +1,17 @@
 """Replaces a set of files by their verified versions: all of them or none, whenever the process dies."""
 
 import contextlib
+import hashlib
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from platformdirs import user_state_path
 
-from uiproof.errors import InputError
 from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.stored import draft_of, read_stored, write_whole
 
 FORMAT_VERSION = 1
 
@@ -42,46 +43,24 @@ class _StoredSet(msgspec.Struct):
     changes: list[_StoredChange]
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """A reader sees the old bytes or the new, never a part; the file's mode and owner stay."""
-    draft = _draft_of(path)
-    try:
-        with draft.open("wb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-                with contextlib.suppress(PermissionError):
-                    os.chown(draft, path.stat().st_uid, path.stat().st_gid)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def save_changes(file: Path, project: Path, changes: Sequence[Change]) -> None:
     stored = [_StoredChange(os.path.relpath(each.path, project), each.before, each.after) for each in changes]
     write_whole(file, msgspec.json.encode(_StoredSet(FORMAT_VERSION, stored)))
 
 
 def load_changes(file: Path, project: Path) -> list[Change]:
-    try:
-        stored = msgspec.json.decode(file.read_bytes(), type=_StoredSet)
-    except msgspec.MsgspecError as error:
-        raise InputError(f"{display_name(file)} is damaged: {error}.") from None
-    if stored.format_version > FORMAT_VERSION:
-        raise InputError(f"{display_name(file)} was written by a newer uiproof. Upgrade to open it.")
+    stored = read_stored(file, _StoredSet, FORMAT_VERSION)
     return [Change(Path(os.path.realpath(project / each.path)), each.before, each.after) for each in stored.changes]
 
 
 class Promoter:
-    def __init__(self, state: Path) -> None:
-        """`state` is the project's .uiproof folder."""
-        self._project = state.parent
-        self._journal = state / "promotion.json"
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        # Kept with the user and not the project: a journal is acted on unasked, so none may come with a checkout.
+        self._journal = user_state_path("uiproof") / f"promotion-{hashlib.sha256(bytes(project)).hexdigest()[:24]}.json"
 
     def promote(self, changes: Sequence[Change], judged: Mapping[Path, bytes]) -> None:
-        """`judged` holds the other files that the verdict rests on. Raises StaleError and writes nothing if any differs."""
+        """`judged` holds the other files that the verdict rests on. If any differs: StaleError, and no write."""
         with _exclusive():
             self._finish_interrupted()
             expected = {**judged, **{change.path: change.before for change in changes}}
@@ -102,7 +81,7 @@ class Promoter:
             return None
         changes = load_changes(self._journal, self._project)
         for change in changes:
-            _draft_of(change.path).unlink(missing_ok=True)
+            draft_of(change.path).unlink(missing_ok=True)
         try:
             self._carry_out(changes)
         except StaleError as stale:
@@ -130,14 +109,9 @@ class Promoter:
 def _exclusive() -> Iterator[None]:
     """One lock for each user, since two commands may reach the same file from different folders."""
     from filelock import FileLock
-    from platformdirs import user_cache_path
 
-    with FileLock(user_cache_path("uiproof", ensure_exists=True) / "promotion.lock"):
+    with FileLock(user_state_path("uiproof", ensure_exists=True) / "promotion.lock"):
         yield
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name[:60]}.uiproof-draft")
 
 
 def _read(path: Path) -> bytes | None:

@@ -112,7 +112,7 @@ class Judgement:
         self._gained |= bool(shown.words() - owed.words()) or len(shown.things) > len(owed.things)
         found = []
         if swap := swapped_figures(owed.sequence(), shown.sequence()):
-            message = f"At {viewport.width}px, figures have changed places: {quote(swap[1])} stands where {quote(swap[0])} did."
+            message = f"At {viewport.width}px, {quote(swap[1])} has changed places with {quote(swap[0])}."
             found.append(self._diagnostic(content_lost.RULE, viewport, message))
         scripted = any("<script" in text.lower() for text in changes.old.values())
         if changes.beyond_styles and (before.interactive or scripted):

@@ -3,7 +3,8 @@
 import contextlib
 
 from uiproof.browser.cdp import Json
-from uiproof.browser.journal import Position, frames_of
+from uiproof.browser.debugger import on_pause
+from uiproof.browser.journal import Position
 from uiproof.browser.viewport import Viewport
 from uiproof.judge.compare.survey import Survey
 from uiproof.rules import Finding, js_error
@@ -12,24 +13,16 @@ from uiproof.verdict import Diagnostic, quote
 
 async def still_thrown(survey: Survey, viewport: Viewport, errors: set[str]) -> list[Diagnostic]:
     """Load the page under the debugger, which sees an exception before any `catch` does."""
-    urls: dict[str, str] = {}
     thrown: dict[str, list[Position]] = {}
     async with survey.tab(viewport, sealed=True) as tab:
 
-        def paused(event: Json) -> None:
+        def paused(event: Json, stack: list[Position]) -> None:
             text = event.get("data", {}).get("description", "").partition("\n")[0]
             if text in errors:
-                stack = [
-                    each | each["location"] | {"url": urls.get(each["location"]["scriptId"], "")}
-                    for each in event["callFrames"]
-                ]
-                thrown.setdefault(text, frames_of({"callFrames": stack}))
+                thrown.setdefault(text, stack)
             tab.session.send("Debugger.resume")
 
-        tab.session.on("Debugger.scriptParsed", lambda script: urls.update({script["scriptId"]: script["url"]}))
-        tab.session.on("Debugger.paused", paused)
-        tab.resets.append(("Debugger.disable", {}))
-        await tab.session.send("Debugger.enable")
+        await on_pause(tab, paused)
         await tab.session.send("Debugger.setPauseOnExceptions", state="all")
         await survey.recording.play_in(tab)
         with contextlib.suppress(TimeoutError):

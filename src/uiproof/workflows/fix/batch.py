@@ -11,6 +11,7 @@ from uiproof.judge.inspection import Bench, together
 from uiproof.verdict import Picture, Verdict
 from uiproof.workflows.fix.repair import Attempt, judge_copy, repair
 from uiproof.workflows.fix.sharing import Sharing
+from uiproof.workspace.edits import unified_diff
 from uiproof.workspace.snapshot import Snapshot
 from uiproof.workspace.targets import LocalPage
 
@@ -28,7 +29,8 @@ class Progress:
     judged: dict[Path, bytes]
     worse: bool = False
     descriptions: list[str] = field(default_factory=list)
-    edited: set[Path] = field(default_factory=set)
+    # What was changed for this page's own sake.
+    patch: bytes = b""
 
 
 class Batch:
@@ -96,7 +98,8 @@ class Batch:
                 )
                 if all(self.copy.changes.get(path) == base.changes.get(path) for path in best.survey.loaded):
                     self.copy = self.copy.changed(ours)
-                    progress.descriptions, progress.edited = best.descriptions, set(ours)
+                    progress.descriptions = best.descriptions
+                    progress.patch = unified_diff({path: base.read(path) or b"" for path in ours}, ours)
                     self._record(progress, best)
                     return
 

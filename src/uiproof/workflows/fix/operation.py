@@ -63,9 +63,7 @@ class Fix:
                 progress, number = batch.progress[page.path], numbers[page.path]
                 sides = ("before", "after") if result.applied else ("before",)
                 pictures = {side: run.pictures(number, side, shots.get((page.path, side), [])) for side in sides}
-                own = [change for change in kept if change.path in progress.edited]
-                patch = unified_diff({each.path: each.before for each in own}, {each.path: each.after for each in own})
-                html.add_repair(result, progress.before, pictures, patch.decode(errors="replace"))
+                html.add_repair(result, progress.before, pictures, progress.patch.decode(errors="replace"))
             report.run, report.report = run.record.id, display_name(html.finish(report))
             run.finish(report, self.patch)
         return report

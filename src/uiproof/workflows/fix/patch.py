@@ -114,9 +114,9 @@ class Placer:
         )
         return path if path and (is_page or not (source.vendored or minified)) and self._may_edit(path) else None
 
-    async def place(self, remedy: Remedy, widths: Widths) -> list[Patch]:
-        """Empty if the remedy cannot be written safely."""
-        if not (patch := await self._place(remedy, widths)):
+    async def place(self, remedy: Remedy, widths: Widths, *, by_rule: bool) -> list[Patch]:
+        """With the rule that styles the element now, or as a new one. Empty if it cannot be written safely."""
+        if not (patch := await self._place(remedy, widths, by_rule=by_rule)):
             return []
         if not remedy.until_shown:
             return [patch]
@@ -132,7 +132,7 @@ class Placer:
             else []
         )
 
-    async def _place(self, remedy: Remedy, widths: Widths) -> Patch | None:
+    async def _place(self, remedy: Remedy, widths: Widths, *, by_rule: bool) -> Patch | None:
         it, cascade = remedy.suspect, self._explainer.cascade
         if remedy.wraps:
             tag = await self._explainer.markup.tag(it.id)
@@ -147,6 +147,8 @@ class Placer:
         patch = Patch(remedy, declarations, selector, selector, widths)
         if remedy.replaces:
             patch.also_unset = {remedy.blame[0]: "auto"}
+        if not by_rule:
+            return patch
         # To take effect where it stands, it must follow the declaration that wins now.
         rivals = [await cascade.winner(it.id, name, it.pseudo) for name in (*declarations, *remedy.blame)]
         own = [each for each in rivals if each and each.depth == 0]

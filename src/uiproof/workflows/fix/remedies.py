@@ -9,6 +9,7 @@ from uiproof.judge.cause.hypotheses import REPLACED, Hypothesis, Suspect
 from uiproof.rules._base import Family
 
 PAGE_BOXES = ("html", "body", "main")
+NEVER_SCROLLED = (*PAGE_BOXES, "form", "header", "footer", "label", "h1", "h2", "h3")
 # A grid with this many columns is a table of data or a board, and stacking would ruin it.
 COLUMNS_OF_A_TABLE = 6
 AUTHORED = "{value}"
@@ -160,7 +161,11 @@ def _tracks(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
 
 
 def _wrap(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
-    yield Remedy(72, it, {"flex-wrap": "wrap"}, cause.blame, may_stand_alone=True)
+    if it.px("height") and it.facts["hasText"]:
+        # A second row needs room.
+        yield Remedy(72, it, {"flex-wrap": "wrap", "height": "auto", "min-height": it["height"]}, cause.blame)
+    else:
+        yield Remedy(72, it, {"flex-wrap": "wrap"}, cause.blame, may_stand_alone=True)
 
 
 def _display(cause: Hypothesis, it: Suspect) -> Iterator[Remedy]:
@@ -262,7 +267,12 @@ def _containers(it: Suspect) -> Iterator[Remedy]:
     if it["display"] in ("block", "flex", "grid", "flow-root"):
         # This only passes if all that it crops is decoration.
         yield Remedy(52, it, {"overflow-x": "clip"})
-    if it.tag not in PAGE_BOXES and it.facts["height"] < 1200 and "inline" not in it["display"]:
+    if (
+        it.tag not in NEVER_SCROLLED
+        and it["height"] == "auto"
+        and it.facts["height"] < 1200
+        and "inline" not in it["display"]
+    ):
         block = {"display": "block"} if it["display"] == "table" else {}
         yield Remedy(60 if block else 24, it, block | {"overflow-x": "auto"}, may_stand_alone=not block)
         yield Remedy(23, it, block | {"max-width": "100%", "overflow-x": "auto"}, may_stand_alone=not block)

@@ -164,13 +164,20 @@ class Search:
 
     async def _apply(self, cure: list[Remedy], widths: Widths, defect: int, goal: float) -> list[Patch]:
         """The patches, left in the page, if they reach the goal; with !important only if they do not without."""
-        placed = [await self._placer.place(remedy, widths) for remedy in cure]
-        patches = [patch for each in placed for patch in each]
-        for important in (False, True) if patches and all(placed) else ():
+        tried: list[list[tuple[int, str, str]]] = []
+        # The guilty rule may reach only one of several twins; a selector for the element reaches them all.
+        for by_rule, important in ((True, False), (False, False), (True, True)):
+            placed = [await self._placer.place(remedy, widths, by_rule=by_rule) for remedy in cure]
+            patches = [patch for each in placed for patch in each]
             for patch in patches:
                 patch.important = important and not patch.remedy.wraps
-                await self._tab.probe("applyTrial", *patch.trial(scoped=True))
-            if await self._tab.probe("measureDefect", defect) <= goal:
+            trials = [patch.trial(scoped=True) for patch in patches]
+            if not all(placed) or trials in tried:
+                continue
+            tried.append(trials)
+            for trial in trials:
+                await self._tab.probe("applyTrial", *trial)
+            if patches and await self._tab.probe("measureDefect", defect) <= goal:
                 return patches
             await self._tab.probe("undoTrials", len(patches))
         return []
