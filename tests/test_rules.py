@@ -88,3 +88,12 @@ def test_a_desktop_scrollbar_makes_100vw_too_wide(check):
 def test_strict_makes_warnings_errors(check):
     text = page("<p>Faint</p><img alt='' src='https://pictures.invalid/a.png'>", "p { color: #bbb }")
     assert [found.severity for found in check(text, profile="strict").diagnostics] == ["error", "warning"]
+
+
+def test_field_names_that_hide_a_forms_own_properties_do_no_harm(check):
+    fields = "".join(f"<p><input aria-label=x name={name}>" for name in ("style", "children", "id", "matches"))
+    assert codes(check(page(f"<form>{fields}</form>", "form { width: 600px }"))) == ["PAGE_OVERFLOW"]
+
+
+def test_an_image_that_waits_for_its_source_is_not_broken(check):
+    assert check(page('<p>Preview</p><img alt="" src="">')).status == "passed"

@@ -72,14 +72,14 @@
         return strangers.some((other) => ratio(ink, over(rgba(other.style.backgroundColor), colour)) < needed);
       });
     };
-    const fields = page.controls.filter((box) => box.element.matches("input, select, textarea") && box.visible);
+    const fields = page.controls.filter((box) => box.element.fitsSelector("input, select, textarea") && box.visible);
     const pieces = [...page.content.visibleTexts, ...fields.map((box) => ({ box, lines: [box.rect] }))];
     return pieces.filter(({ box, lines }) => doubtful(box, lines)).map(({ box }) => box);
   }
 
   function targetSuspects(page) {
     const widgets = page.content.boxes.filter(
-      (box) => box.element.matches(WIDGETS) && area(box) && box.element.checkVisibility(),
+      (box) => box.element.fitsSelector(WIDGETS) && area(box) && box.element.checkVisibility(),
     );
     const bands = new Bands();
     for (const box of widgets) bands.add(box.rect, box);
@@ -133,24 +133,25 @@
     const named = (element) => {
       if (element.hasAttribute("aria-labelledby")) return false;
       if (filled(element, "aria-label")) return true;
-      if (element.matches("input[type=submit], input[type=button], input[type=reset]")) return filled(element, "value");
-      if (element.matches("input, select, textarea"))
+      if (element.fitsSelector("input[type=submit], input[type=button], input[type=reset]"))
+        return filled(element, "value");
+      if (element.fitsSelector("input, select, textarea"))
         return (
           (filled(element, "placeholder") && element.localName !== "select") ||
           [...(element.labels ?? [])].some((label) => speaking.has(label) && !label.querySelector("select, textarea"))
         );
-      return element.matches("a, button, summary, [role=button], [role=link]") && speaking.has(element);
+      return element.fitsSelector("a, button, summary, [role=button], [role=link]") && speaking.has(element);
     };
-    return page.content.boxes.filter((box) => box.element.matches(WIDGETS) && !named(box.element));
+    return page.content.boxes.filter((box) => box.element.fitsSelector(WIDGETS) && !named(box.element));
   }
 
   function imageSuspects(page) {
     const described = (element) =>
       filled(element, "aria-label") ||
       (element.localName === "img" && element.getAttribute("alt") === "") ||
-      (element.matches("img, input") && filled(element, "alt"));
+      (element.fitsSelector("img, input") && filled(element, "alt"));
     return page.content.boxes.filter(
-      ({ element }) => element.matches("img, [role=img], input[type=image]") && !described(element),
+      ({ element }) => element.fitsSelector("img, [role=img], input[type=image]") && !described(element),
     );
   }
 
@@ -198,7 +199,7 @@
       const rule = axe.utils.getRule(id);
       for (const element of suspects[topic]) {
         const node = axe.utils.getNodeFromTree(element);
-        if (!node || !element.matches(rule.selector) || !rule.matches(element, node)) continue;
+        if (!node || !element.fitsSelector(rule.selector) || !rule.matches(element, node)) continue;
         if (rule.excludeHidden && !axe.commons.dom.isVisibleToScreenReaders(node)) continue;
         const violation = violationOf(id, node);
         const checks = violation && [...violation.nodes[0].any, ...violation.nodes[0].all, ...violation.nodes[0].none];

@@ -78,8 +78,8 @@
   uiproof.clipped = () => {
     const page = layout();
     const isField = (box) =>
-      box.element.matches("input, select, textarea, button") &&
-      !box.element.textContent.trim() !== box.element.matches("select, textarea") &&
+      box.element.fitsSelector("input, select, textarea, button") &&
+      !box.element.textContent.trim() !== box.element.fitsSelector("select, textarea") &&
       box.visible;
     const fields = page.controls.filter(
       (box) => isField(box) && box.rect.width > 8 && !closest(box.element, "[aria-hidden=true], [inert]"),

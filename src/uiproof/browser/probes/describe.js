@@ -30,7 +30,7 @@
       if (found()) break;
       const siblings = [...node.parentNode.querySelectorAll(node.parentElement ? ":scope > *" : ":not(* > *)")];
       const place = siblings.indexOf(node);
-      if (siblings.slice(0, place).some((other) => other.matches(name))) steps[0] += `:nth-child(${place + 1})`;
+      if (siblings.slice(0, place).some((other) => other.fitsSelector(name))) steps[0] += `:nth-child(${place + 1})`;
       if (found()) break;
     }
     return (root.host ? `${selectorOf(root.host)} >>> ` : "") + steps.join(" > ");

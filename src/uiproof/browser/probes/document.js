@@ -27,7 +27,8 @@
           broken: image
             ? element.complete && !element.naturalWidth
             : player?.networkState === HTMLMediaElement.NETWORK_NO_SOURCE,
-          shown: image && layout().box(element).visible,
+          // An empty src is a place kept for a script to fill.
+          shown: image && element.getAttribute("src") !== "" && layout().box(element).visible,
           optional:
             element.localName === "link"
               ? (!element.relList.contains("stylesheet") && !element.relList.contains("modulepreload")) ||
@@ -41,7 +42,7 @@
 
   function drawn(box) {
     const { element, style } = box;
-    if (element.matches(`${MEDIA}, input, select, textarea, button`) || /url\(/.test(style.backgroundImage))
+    if (element.fitsSelector(`${MEDIA}, input, select, textarea, button`) || /url\(/.test(style.backgroundImage))
       return true;
     const generates = (pseudo) => {
       const { content, backgroundColor, backgroundImage, borderBottomWidth } = getComputedStyle(element, pseudo);
@@ -52,7 +53,9 @@
     };
     if (generates("::before") || generates("::after")) return true;
     // A closed shadow root cannot be read, so a custom element with a size is taken to show something.
-    return element.localName.includes("-") && !element.shadowRoot && !element.firstChild && element.matches(":defined");
+    return (
+      element.localName.includes("-") && !element.shadowRoot && !element.firstChild && element.fitsSelector(":defined")
+    );
   }
 
   // A painted box is a shape in a drawing, unless it is just the empty page's background or frame.
@@ -71,11 +74,11 @@
     const hidden = [];
     uiproof.walk(document.body ?? document.documentElement, (node) => {
       if (node.nodeType === Node.TEXT_NODE && /\S/.test(node.data)) hidden.push(node);
-      return !node.matches?.("script, style, noscript, template, head");
+      return !node.fitsSelector?.("script, style, noscript, template, head");
     });
     const [node] = texts.length ? texts.map((text) => text.node) : hidden;
     const mount = boxes.find((box) =>
-      box.element.matches("body > [id]:empty, body > main:empty, body > * > [id]:empty"),
+      box.element.fitsSelector("body > [id]:empty, body > main:empty, body > * > [id]:empty"),
     );
     const facts = {
       emptyMount: Boolean(mount),

@@ -6,9 +6,13 @@
   function* everything() {
     const nodes = [];
     uiproof.walk(document.body ?? document.documentElement, (node) => {
-      if (node.nodeType === Node.TEXT_NODE ? /\S/.test(node.data) : node.matches?.(`${PICTURES}, ${uiproof.CONTROLS}`))
+      if (
+        node.nodeType === Node.TEXT_NODE
+          ? /\S/.test(node.data)
+          : node.fitsSelector?.(`${PICTURES}, ${uiproof.CONTROLS}`)
+      )
         nodes.push(node);
-      return !node.matches?.("script, style, noscript, svg, select, textarea");
+      return !node.fitsSelector?.("script, style, noscript, svg, select, textarea");
     });
     yield* nodes;
   }

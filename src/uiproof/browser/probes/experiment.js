@@ -66,7 +66,9 @@
       /^(?!0px)[\d.]+px|max-content/.test(map.get(name)),
     );
     const rigid =
-      sized || style.textWrapMode === "nowrap" || element.matches(`${MEDIA}, table, input, select, textarea, fieldset`);
+      sized ||
+      style.textWrapMode === "nowrap" ||
+      element.fitsSelector(`${MEDIA}, table, input, select, textarea, fieldset`);
     if (rigid || longestWord(ownText(element)) >= 16) return width * 2;
     if (/flex|grid/.test(style.display)) return width;
     return ownText(element).trim() ? Math.min(width, longestWord(ownText(element)) * parseFloat(style.fontSize)) : 0;

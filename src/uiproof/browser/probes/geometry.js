@@ -1,6 +1,9 @@
 // Rectangles, colours and tree walking, shared by every probe.
 globalThis.uiproof = {};
 {
+  // A form's fields hide its methods by name, and "matches" is a name that fields do have. This world's copy is safe.
+  Element.prototype.fitsSelector = Element.prototype.matches;
+
   const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 
   function* lineage(element) {
@@ -8,7 +11,7 @@ globalThis.uiproof = {};
   }
 
   const holds = (ancestor, node) => lineage(node).some((step) => step === ancestor);
-  const closest = (element, selector) => lineage(element).find((step) => step.matches?.(selector)) ?? null;
+  const closest = (element, selector) => lineage(element).find((step) => step.fitsSelector?.(selector)) ?? null;
   const commonAncestor = (a, b) => {
     const above = new Set(lineage(a));
     return lineage(b).find((step) => above.has(step));

@@ -29,7 +29,7 @@
   const says = (control, pattern) => wordsOf(control).some((words) => words.length < 80 && pattern.test(words));
 
   function controlsIn(page, element) {
-    const clickable = (box) => box.element.matches(`${CONTROLS}, label[for]`) || box.style.cursor === "pointer";
+    const clickable = (box) => box.element.fitsSelector(`${CONTROLS}, label[for]`) || box.style.cursor === "pointer";
     return descendants(element, 1500).filter((node) => clickable(page.box(node)) && page.box(node).reachable);
   }
 
@@ -86,12 +86,12 @@
     const { element } = frame;
     const neighbours = [element, element.previousElementSibling, element.nextElementSibling].filter(Boolean);
     const isOpen =
-      neighbours.some((node) => node.matches("[aria-expanded=true], :has(> [aria-expanded=true])")) ||
+      neighbours.some((node) => node.fitsSelector("[aria-expanded=true], :has(> [aria-expanded=true])")) ||
       [frame, frame.parent].some((box) => box && OPEN.test(namesOf(box.element)));
     if (!isOpen && transitions(frame, /height|width|flex|grid-template/)) return true;
     const opens = (control) =>
       control.getAttribute("aria-expanded") === "false" ||
-      (!control.matches("a[href]:not([href^='#'])") && says(control, EXPAND));
+      (!control.fitsSelector("a[href]:not([href^='#'])") && says(control, EXPAND));
     return (
       !page.givesViewportOverflow(element) &&
       element !== document.body &&
@@ -100,7 +100,7 @@
   }
 
   const hasOpenToggle = (page, element) =>
-    element.parentElement?.matches("details[open]") ||
+    element.parentElement?.fitsSelector("details[open]") ||
     page.controls.some(({ element: toggle }) => {
       const controlled = toggle.getAttribute("aria-controls")?.split(/\s+/).includes(element.getAttribute("id"));
       return toggle.getAttribute("aria-expanded") === "true" && (controlled || toggle.nextElementSibling === element);
@@ -140,7 +140,7 @@
         (box) =>
           box.position !== "static" &&
           box.reachable &&
-          (box.element.matches(":modal, [aria-modal=true]") || (box.fixed === box && isModalLayer(page, box))),
+          (box.element.fitsSelector(":modal, [aria-modal=true]") || (box.fixed === box && isModalLayer(page, box))),
       ));
     },
 
@@ -178,7 +178,7 @@
         if (!seen(layer)) continue;
         const controls = controlsIn(page, layer.element);
         if (
-          layer.element.matches(POPUP_ROLES) ||
+          layer.element.fitsSelector(POPUP_ROLES) ||
           (POPUP.test(namesOf(layer.element)) && layer.element.textContent.trim())
         )
           return "popup";
@@ -196,7 +196,8 @@
       const panel = between(box, shared).at(-1);
       const front = layers.at(-1);
       // A field folded away behind the button that opens it.
-      if (panel === box && front?.element.matches(CONTROLS) && transitions(box, /width|transform/)) return "folded";
+      if (panel === box && front?.element.fitsSelector(CONTROLS) && transitions(box, /width|transform/))
+        return "folded";
       if (
         panel &&
         front &&

@@ -26,17 +26,17 @@
     (closest(element, "li, tr, article, fieldset, form, section") ?? element.parentElement)?.textContent
       .replace(/\s+/g, "")
       .slice(0, 40) ?? "";
-  const roleOf = (element) => (element.matches(FIELDS) ? "field" : "press");
+  const roleOf = (element) => (element.fitsSelector(FIELDS) ? "field" : "press");
 
   function actionable(element, style) {
-    if (element.matches("a[href]"))
+    if (element.fitsSelector("a[href]"))
       return listening.has(element) || /^(#|javascript:)/.test(element.getAttribute("href"));
-    if (element.matches("[type=file]")) return false;
-    if (element.matches(CONTROLS) || listening.has(element))
+    if (element.fitsSelector("[type=file]")) return false;
+    if (element.fitsSelector(CONTROLS) || listening.has(element))
       return element !== document.body && element !== document.documentElement;
     if (element.localName === "label")
       return (
-        Boolean(element.control?.matches("[type=checkbox], [type=radio]")) &&
+        Boolean(element.control?.fitsSelector("[type=checkbox], [type=radio]")) &&
         !element.control.checkVisibility({ opacityProperty: true })
       );
     return style.cursor === "pointer" && getComputedStyle(uiproof.parentOf(element) ?? element).cursor !== "pointer";
@@ -62,7 +62,7 @@
     const places = new Map();
     for (const element of everyElement()) {
       const sameTag = element.localName === wanted.tag;
-      if (roleOf(element) !== wanted.role || !(sameTag || element.matches(CONTROLS) || listening.has(element)))
+      if (roleOf(element) !== wanted.role || !(sameTag || element.fitsSelector(CONTROLS) || listening.has(element)))
         continue;
       const names = uiproof.namesOf(element);
       const key = `${element.localName} ${names[0]}`;
@@ -159,7 +159,7 @@
         (box) =>
           box.reachable &&
           box.style.pointerEvents !== "none" &&
-          !box.element.matches(":disabled, [readonly]") &&
+          !box.element.fitsSelector(":disabled, [readonly]") &&
           !closest(box.element, "[inert]"),
       );
     for (const { element } of open) if (!firstSeen.has(element)) firstSeen.set(element, turn);
@@ -203,7 +203,7 @@
       const options = choices().map((element, order) => ({
         element,
         order,
-        field: element.matches(FIELDS),
+        field: element.fitsSelector(FIELDS),
         key: `${round} ${identityOf(element)}`,
         kind: `${round} ${kindOf(element)}`,
       }));
@@ -217,10 +217,11 @@
               : 1;
         return (
           usesOf(key) < allowed &&
-          (everyTwin || field || usesOf(kind) < MOST_OF_A_KIND * (element.matches("a") ? 1 : 3))
+          (everyTwin || field || usesOf(kind) < MOST_OF_A_KIND * (element.fitsSelector("a") ? 1 : 3))
         );
       });
-      const opens = ({ element }) => element.matches("summary, [aria-expanded=false], [aria-controls], [role=tab]");
+      const opens = ({ element }) =>
+        element.fitsSelector("summary, [aria-expanded=false], [aria-controls], [role=tab]");
       const closes = ({ element }) =>
         /close|cancel|clear|reset|delete|remove|^[×✕x]$/.test(uiproof.namesOf(element)[0] ?? "");
       const fresh = ({ element }) => (firstSeen.get(element) > 1 ? firstSeen.get(element) : 0);

@@ -90,7 +90,7 @@
         })),
       );
     const things = [
-      ...boxes.filter((box) => box.element.matches(PICTURES)).map((box) => readPicture(page, box)),
+      ...boxes.filter((box) => box.element.fitsSelector(PICTURES)).map((box) => readPicture(page, box)),
       ...boxes.filter(isBar).slice(0, 200).map(readBar),
       ...page.controls.map((box) => readControl(page, box)),
       ...page.controls.filter((box) => box.element.localName === "select").flatMap((box) => readOptions(page, box)),

@@ -73,13 +73,15 @@
 
     get paints() {
       const { style } = this;
-      return rgba(style.backgroundColor)[3] > 0.02 || style.backgroundImage !== "none" || this.element.matches(MEDIA);
+      return (
+        rgba(style.backgroundColor)[3] > 0.02 || style.backgroundImage !== "none" || this.element.fitsSelector(MEDIA)
+      );
     }
 
     get opaque() {
       const { style } = this;
       const filled = rgba(style.backgroundColor)[3] >= 0.85 || style.backdropFilter !== "none";
-      const pictured = style.backgroundImage !== "none" || this.element.matches("img, video, iframe");
+      const pictured = style.backgroundImage !== "none" || this.element.fitsSelector("img, video, iframe");
       return this.opacity >= 0.85 && style.backgroundClip !== "text" && (filled || pictured);
     }
 
@@ -124,7 +126,7 @@
 
     #containingBlock() {
       if (this.position !== "absolute" && this.position !== "fixed") return this.parent;
-      if (this.element.matches(":modal, :popover-open")) return null;
+      if (this.element.fitsSelector(":modal, :popover-open")) return null;
       let box = this.parent;
       const anchors = () => (this.position === "absolute" && box.position !== "static") || anchorsFixed(box.style);
       while (box && (box.display === "none" || !anchors())) box = box.parent;
@@ -229,7 +231,7 @@
     }
 
     get controls() {
-      return (this.cachedControls ??= this.content.boxes.filter((box) => box.element.matches(CONTROLS)));
+      return (this.cachedControls ??= this.content.boxes.filter((box) => box.element.fitsSelector(CONTROLS)));
     }
   }
 

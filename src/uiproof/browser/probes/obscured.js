@@ -11,9 +11,9 @@
     if (holds(control, hit) || closest(hit, "label")?.control === control) return true;
     const other = closest(hit, CONTROLS);
     if (!other) return false;
-    if (control.matches("a[href]") && other.href === control.href) return true;
+    if (control.fitsSelector("a[href]") && other.href === control.href) return true;
     // An unseen field laid over a painted button is how file pickers and switches are styled.
-    return other.matches("input, select") && Number(getComputedStyle(other).opacity) < 0.1;
+    return other.fitsSelector("input, select") && Number(getComputedStyle(other).opacity) < 0.1;
   }
 
   // The element that takes the taps meant for `control`, or null if some part of it can be pressed.
@@ -46,10 +46,10 @@
     const { element, rect } = box;
     if (rect.width < 5 || rect.height < 5 || !box.visible || box.style.pointerEvents === "none") return false;
     if (area(intersection(rect, box.outer.reach)) < area(rect) / 2) return false;
-    if (element.matches(":disabled, [aria-disabled=true]") || closest(element, "[inert], [aria-hidden=true]"))
+    if (element.fitsSelector(":disabled, [aria-disabled=true]") || closest(element, "[inert], [aria-hidden=true]"))
       return false;
     // A container with a click handler hands its area to what is on it.
-    return !element.matches("[onclick]:not(a, button, input)") || area(rect) < 20000;
+    return !element.fitsSelector("[onclick]:not(a, button, input)") || area(rect) < 20000;
   }
 
   uiproof.obscured = () => {
@@ -61,7 +61,7 @@
       // A field whose label can be pressed still works.
       return ![...(box.element.labels ?? [])].some(
         (label) =>
-          box.element.matches("[type=checkbox], [type=radio], [type=file]") &&
+          box.element.fitsSelector("[type=checkbox], [type=radio], [type=file]") &&
           page.box(label).reachable &&
           !holds(cover, label),
       );

@@ -31,7 +31,7 @@
   const isBar = ({ element }) =>
     !element.firstChild &&
     /(width|height|--[\w-]+)\s*:\s*[\d.]/.test(element.getAttribute("style") ?? "") &&
-    !element.matches(`${PICTURES}, input`);
+    !element.fitsSelector(`${PICTURES}, input`);
 
   function readBar(box) {
     const shows = box.style.backgroundImage !== "none" || uiproof.standsOut(box);
@@ -91,15 +91,15 @@
 
   // A label stands in for a checkbox or file field that is hidden for styling.
   function faceOf(page, box) {
-    if (present(box) || !box.element.matches("[type=checkbox], [type=radio], [type=file]")) return box;
+    if (present(box) || !box.element.fitsSelector("[type=checkbox], [type=radio], [type=file]")) return box;
     return [...box.element.labels].map((label) => page.box(label)).find(present) ?? box;
   }
 
   const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim().toLowerCase().slice(0, 80);
 
   function namesOf(element) {
-    const field = element.matches("input, select, textarea");
-    const value = element.matches("[type=submit], [type=button], [type=radio], [type=checkbox]")
+    const field = element.fitsSelector("input, select, textarea");
+    const value = element.fitsSelector("[type=submit], [type=button], [type=radio], [type=checkbox]")
       ? element.getAttribute("value")
       : "";
     const texts = [
@@ -120,11 +120,12 @@
     const face = faceOf(page, box);
     const href = element.getAttribute("href") ?? "";
     const names = namesOf(element);
-    const disabled = element.matches(":disabled") || closest(element, "[inert]") || face.style.pointerEvents === "none";
+    const disabled =
+      element.fitsSelector(":disabled") || closest(element, "[inert]") || face.style.pointerEvents === "none";
     return {
       id: numberOf(element),
       kind:
-        element.matches("input, select, textarea") && !element.matches("[type=submit], [type=button]")
+        element.fitsSelector("input, select, textarea") && !element.fitsSelector("[type=submit], [type=button]")
           ? "field"
           : "control",
       label: uiproof.labelOf(element).replace(/\s+/g, " ") || uiproof.shortName(element),
@@ -135,7 +136,7 @@
       size: Math.min(face.rect.width, face.rect.height) * page.zoom,
       share: shareInside(face.rect, face.outer.reach),
       locked: element.hasAttribute("readonly"),
-      checked: element.matches("input[type=checkbox], input[type=radio]")
+      checked: element.fitsSelector("input[type=checkbox], input[type=radio]")
         ? element.checked
         : ({ true: true, false: false }[element.getAttribute("aria-checked")] ?? null),
     };

@@ -83,7 +83,9 @@
         .map((label) => label.textContent)
         .join(" ");
     else if (
-      element.matches("textarea, input:not([type=checkbox], [type=radio], [type=hidden], [type=password], [type=file])")
+      element.fitsSelector(
+        "textarea, input:not([type=checkbox], [type=radio], [type=hidden], [type=password], [type=file])",
+      )
     )
       text = element.value;
     if (text && box.reachable) yield piece("value", text, parseFloat(style.fontSize));
