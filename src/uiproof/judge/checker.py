@@ -4,18 +4,20 @@ import asyncio
 import ipaddress
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 from urllib.parse import urlsplit
 
 from uiproof import settings
 from uiproof.browser.pool import Pool
 from uiproof.errors import InputError
-from uiproof.judge.compare.pairs import Pair, compare_pairs, pair_pages
 from uiproof.judge.ignores import Ignores
 from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.judge.profiles import profile_for
 from uiproof.verdict import Comparison, Report, Verdict, combine, extend, overall_grade, summarise
 from uiproof.workspace.targets import Page, RemotePage, find_pages
+
+if TYPE_CHECKING:
+    from uiproof.judge.compare.pairs import Pair
 
 Location = str | os.PathLike[str]
 
@@ -80,6 +82,8 @@ class Judge:
 
     async def compare(self, before: Location, after: Location) -> Comparison:
         """The verdict on a change from one file or folder to another."""
+        from uiproof.judge.compare.pairs import pair_pages  # A plain check does not pay for this import.
+
         pairs, skipped = pair_pages(os.fspath(before), os.fspath(after), self.settings.root)
         results = await self.compare_all(pairs)
         if not os.path.isdir(after):  # noqa: PTH112
@@ -90,8 +94,10 @@ class Judge:
         )
 
     async def compare_all(
-        self, pairs: list[Pair], each: Callable[[Judged], object] | None = None, *, pictures: bool = False
+        self, pairs: list["Pair"], each: Callable[[Judged], object] | None = None, *, pictures: bool = False
     ) -> list[Comparison]:
+        from uiproof.judge.compare.pairs import compare_pairs
+
         return await compare_pairs(self.bench, pairs, self.turns, each, pictures=pictures)
 
     async def judge_all(

@@ -93,9 +93,7 @@ class Judgement:
         for width, shown in after.swept.items():
             between = Viewport(width, height, mobile=True)
             if not found and between not in viewports and (owed := before.inventory_for(between)):
-                found += await lost_content(
-                    owed, shown, after, between, self.changes, content_lost.RULE, mended=self._mended
-                )
+                found += await lost_content(owed, shown, after, between, self.changes, mended=self._mended)
         if not found and self._mended and not self._gained:
             found += await self._swallowed_errors()
         # One entry for a loss that shows on several viewports.
@@ -125,7 +123,7 @@ class Judgement:
                 found.append(self._diagnostic(behaviour_changed.RULE, viewport, replayed.difference))
         elif before.has_dormant_content and before.interactive and changes.styles_may_hide:
             owed = (await explored(before, viewport)).uncovered
-        for lost in await lost_content(owed, shown, after, viewport, changes, content_lost.RULE, mended=self._mended):
+        for lost in await lost_content(owed, shown, after, viewport, changes, mended=self._mended):
             # A figure that no file holds was computed, so it is the computation that changed.
             figures = [
                 text for text in lost.facts["lost"] if re.search(r"\d", text) and not changes.written_before(text)

@@ -9,7 +9,7 @@ from uiproof.judge.compare.inventory import LEAST_TEXT_PX, Inventory, Loss, Piec
 from uiproof.judge.compare.replay import Player
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.visit import Visit
-from uiproof.rules import Finding, Rule
+from uiproof.rules import Finding, content_lost
 from uiproof.rules._base import Family
 from uiproof.verdict import Diagnostic, count, quote
 
@@ -26,7 +26,7 @@ _DEBRIS = {"nan", "undefined", "null", "object"}
 
 
 async def lost_content(
-    owed: Inventory, shown: Inventory, after: Survey, viewport: Viewport, changes: Changes, rule: Rule, *, mended: bool
+    owed: Inventory, shown: Inventory, after: Survey, viewport: Viewport, changes: Changes, *, mended: bool
 ) -> list[Diagnostic]:
     if not (loss := lost_between(owed, shown)):
         return []
@@ -38,7 +38,7 @@ async def lost_content(
                 (piece, words) for piece, words in loss.texts if not _was_stand_in(piece, words, fates, changes)
             ]
         # The cause is sought while the page is still untouched; it is reported only if no control brings all back.
-        await visit.report(rule, _findings(loss, fates, viewport))
+        await visit.report(content_lost.RULE, _findings(loss, fates, viewport))
         if loss:
             await player.explore(thorough=True, until=lambda reached: not loss.shared_with(lost_between(owed, reached)))
         left = loss.shared_with(lost_between(owed, player.reached))

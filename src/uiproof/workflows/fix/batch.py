@@ -53,10 +53,10 @@ class Batch:
         await together(map(first_time, self._pages))
         while harmed := await self._judge_shared_changes():
             # Start those pages again without the shared files, so that each gets a repair of its own.
-            files = {path for each in harmed for path in each.judged if path in self.copy.changes}
+            files = changed_paths(harmed, self.copy)
             already = files <= self._sharing.frozen
             self._sharing.frozen |= files
-            group = [each for group in self.groups() for each in group if any(other in harmed for other in group)]
+            group = [each for pages in self.groups() if any(page.worse for page in pages) for each in pages]
             dropped = {path for each in group for path in each.judged}
             self.copy = Snapshot(
                 self.original.originals, {path: new for path, new in self.copy.changes.items() if path not in dropped}
