@@ -207,3 +207,8 @@ def test_the_run_folder_and_its_commands(warm):
     refused = cli("undo", report["run"])
     assert (refused.returncode, "a.html changed" in refused.stderr, Path("a.html").read_text()) == (1, True, "mine")
     assert (cli("runs", "--prune", "0").stdout, cli("undo").returncode) == ("Removed 1 run.\n", 2)
+
+
+def test_a_border_does_not_move_at_widths_that_were_sound(fix):
+    shutil.copy(CASES / "pages/clipped-fixed-height-card.html", "a.html")
+    assert "+@media (max-width: " in fix("a.html").patch

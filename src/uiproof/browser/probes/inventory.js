@@ -22,7 +22,10 @@
   // Where all the text and pictures are: equal for two layouts that look the same.
   uiproof.fingerprint = (page = new uiproof.Layout()) => {
     const { visibleTexts, boxes } = page.content;
-    const shapes = boxes.filter((box) => box.parent?.parent && box.paints && box.visible).map((box) => box.rect);
+    const outlined = ({ style }) => /[1-9]/.test(style.borderWidth) || style.boxShadow !== "none";
+    const shapes = boxes
+      .filter((box) => box.parent?.parent && (box.paints || outlined(box)) && box.visible)
+      .map((box) => box.rect);
     const rects = [...visibleTexts.flatMap((text) => text.lines), ...shapes];
     return hash(rects.map((rect) => [rect.left, rect.top, width(rect), height(rect)].map(Math.round).join()));
   };
