@@ -34,7 +34,7 @@ docs: setup
 	$(BIN)/python scripts/generate_docs.py
 
 lock:
-	uv export -q --no-emit-project --no-header -o requirements.txt
+	uv export -q --all-extras --no-emit-project --no-header -o requirements.txt
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

@@ -67,8 +67,11 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".git").mkdir()
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path.parent / "state"))
-    for name in [name for name in os.environ if name.startswith("UIPROOF_") and name != "UIPROOF_BROWSER"]:
-        monkeypatch.delenv(name)
+    # No test can reach a real model by accident.
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path.parent / "no-login"))
+    for name in list(os.environ):
+        if name.startswith(("UIPROOF_", "OPENAI_", "ANTHROPIC_", "CODEX_API")) and name != "UIPROOF_BROWSER":
+            monkeypatch.delenv(name)
     return tmp_path
 
 
@@ -89,9 +92,11 @@ def check(warm):
     return check
 
 
-def cli(*arguments, **environment):
+def cli(*arguments, stdin="", **environment):
     command = [sys.executable, "-m", "uiproof", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=90)
+    done = subprocess.run(
+        command, input=stdin, capture_output=True, text=True, env=os.environ | environment, timeout=90
+    )
     assert "Traceback" not in done.stderr
     return done
 
@@ -134,3 +139,19 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def ask(warm, serve, monkeypatch):
+    """Runs fix on site/ with a scripted model behind HTTP. Returns the report and the script."""
+    from scripted import KEY, Script
+
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(name, KEY)
+
+    def ask(*replies, targets=("site",), model="openai-chat:scripted", checker=None, **arguments):
+        script = Script(serve, *replies)
+        url = script.server.url if model.startswith("anthropic") else script.url
+        return warm.run((checker or warm.checker()).fix(*targets, model=model, base_url=url, **arguments)), script
+
+    return ask

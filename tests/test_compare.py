@@ -154,3 +154,27 @@ def test_folders_are_compared_page_by_page():
     assert (done.returncode, grades) == (1, {"new/a.html": "clean", "new/b.html": "clean", "old/c.html": "worse"})
     assert "EMPTY_DIFF" in cli("compare", "new", "new").stdout
     assert cli("compare", "old", "new/a.html").returncode == 2
+
+
+THROWING = page(
+    '<p id="count">Counting the stock</p><p class="note">Prices include tax.</p>\n'
+    '<script>document.getElementById("cuont").textContent = "Three left";</script>',
+    ".off { display: none }",
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("", ""),
+        ('class="note"', "hidden"),
+        ('class="note"', 'class="off"'),
+        ('<p class="note">Prices include tax.</p>', "<!-- Prices include tax. -->"),
+        ("</script>", 'document.querySelector(".note").remove();</script>'),
+        ("</script>", 'document.querySelector(".note").textContent = "";</script>'),
+    ],
+)
+def test_mending_a_script_excuses_only_what_that_script_takes_away(warm, old, new):
+    write({"old.html": THROWING, "new.html": THROWING.replace("cuont", "count").replace(old, new)})
+    verdict = warm.run(warm.checker().compare("old.html", "new.html"))
+    assert (verdict.valid, "Prices include tax" in verdict.text()) == (not old, bool(old))

@@ -10,9 +10,7 @@ import pytest
 from conftest import HEAD, cli, page, write
 
 import uiproof
-from uiproof.runs.store import Runs
-from uiproof.workflows.fix.operation import Fix
-from uiproof.workspace.targets import local_pages
+from uiproof.operations import Fix, Host
 
 CASES = Path(__file__).parent / "cases"
 LABELS = json.loads((CASES / "expected.json").read_text())["pages"]
@@ -24,10 +22,9 @@ SHEET = "body { margin: 0 }\n.card {\n  width: 600px;\n}\n"
 @pytest.fixture
 def fix(warm, project):
     def fix(*targets, write=True, done=lambda: None):
-        checker = warm.checker()
-        return warm.run(
-            Fix(checker.bench, checker.turns, Runs(str(project)), write=write).run(*local_pages(targets, None), done)
-        )
+        host = Host()
+        host.stage = lambda label, total: done
+        return warm.run(Fix(targets=list(targets), diff=not write).run(warm.checker(), host))
 
     return fix
 
@@ -193,7 +190,7 @@ def test_the_run_folder_and_its_commands(warm):
         1,
         ["fixed", "manual_review_required"],
     )
-    assert json.loads((folder / "run.json").read_text())["format_version"] == 1
+    assert json.loads((folder / "run.json").read_text())["format_version"] == 2
     assert {"1-before-375x812.jpg", "1-before-1440x900.jpg", "1-after-375x812.jpg", "1-after-1440x900.jpg"} <= {
         shot.name for shot in folder.glob("screenshots/*")
     }

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from uiproof.api import Checker, check, compare, fix
+    from uiproof.api import Checker, answer, check, compare, fix, resume
     from uiproof.errors import InputError
     from uiproof.verdict import Comparison, Diagnostic, FixReport, Location, Repair, Report, Verdict
 
@@ -19,12 +19,14 @@ __all__ = [
     "Repair",
     "Report",
     "Verdict",
+    "answer",
     "check",
     "compare",
     "fix",
+    "resume",
 ]
 
-_HOMES = {"InputError": "errors", **dict.fromkeys(("Checker", "check", "compare", "fix"), "api")}
+_HOMES = {"InputError": "errors", **dict.fromkeys(("Checker", "answer", "check", "compare", "fix", "resume"), "api")}
 
 
 def __getattr__(name: str) -> object:

@@ -1,27 +1,58 @@
 """The public operations: on a warm browser through `Checker`, or as plain functions with a browser each."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import os
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import msgspec
+
+from uiproof import operations
+from uiproof.errors import InputError
 from uiproof.judge.checker import Judge, Location
-from uiproof.verdict import Comparison, FixReport, Verdict
-from uiproof.workspace.targets import local_pages
+from uiproof.operations import Host
+from uiproof.verdict import Comparison, FixReport, Report, Verdict, combine, extend, overall_grade
 
 T = TypeVar("T")
+Calls = Iterable[Mapping[str, Any]]
 
 
 class Checker(Judge):
     """Keeps a browser warm between operations. Options left out come from UIPROOF_* variables, then uiproof.toml."""
 
-    async def fix(self, *targets: Location, diff: bool = False) -> FixReport:
-        """Repair files or folders. With `diff`, write nothing and only return the patch."""
-        from uiproof.runs.store import Runs
-        from uiproof.workflows.fix.operation import Fix
+    async def check(self, target: Location) -> Verdict:
+        """The verdict on a file or a URL; for a folder, one verdict on all of its pages."""
+        report = await self.check_all([target])
+        return combine(report, os.fspath(target)) if os.path.isdir(target) else report.results[0]  # noqa: PTH112
 
-        pages, skipped = local_pages(targets, self.settings.root)
-        return await Fix(self.bench, self.turns, Runs(self.settings.base), write=not diff).run(pages, skipped)
+    async def check_all(self, targets: Iterable[Location]) -> Report:
+        """A verdict for each page."""
+        return await operations.Check(targets=[os.fspath(target) for target in targets]).run(self, Host())
+
+    async def compare(self, before: Location, after: Location) -> Comparison:
+        """The verdict on a change from one file or folder to another."""
+        report = await operations.Compare(before=os.fspath(before), after=os.fspath(after)).run(self, Host())
+        results = cast(list[Comparison], report.results)
+        if not os.path.isdir(after):  # noqa: PTH112
+            return results[0]
+        errors_before = sum(each.errors_before for each in results)
+        whole = combine(report, os.fspath(after))
+        return extend(whole, Comparison, grade=overall_grade(results), errors_before=errors_before)
+
+    async def fix(self, *targets: Location, **arguments: Any) -> FixReport:
+        """Repair files or folders. The arguments are the flags of `uiproof fix`, such as `diff`, `model` and `task`."""
+        fix = _built(operations.Fix, targets=[], **arguments)
+        fix.targets = [os.fspath(target) for target in targets]
+        return await fix.run(self, Host())
+
+    async def answer(self, request: str, calls: Calls = (), *, give_up: bool = False) -> FixReport:
+        """Answer a report's `request`, by its id, with calls such as `{"tool": ..., "arguments": {...}}`."""
+        return await _built(operations.Answer, request=request, calls=list(calls), give_up=give_up).run(self, Host())
+
+    async def resume(self, run: str | None = None, **arguments: Any) -> FixReport:
+        """Go on with a run. The arguments are the flags of `uiproof resume`."""
+        return await _built(operations.Resume, run_id=run, **arguments).run(self, Host())
 
 
 def check(target: Location, **options: Any) -> Verdict:
@@ -34,9 +65,27 @@ def compare(before: Location, after: Location, **options: Any) -> Comparison:
     return _once(lambda checker: checker.compare(before, after), options)
 
 
-def fix(*targets: Location, diff: bool = False, **options: Any) -> FixReport:
-    """Repair files or folders."""
-    return _once(lambda checker: checker.fix(*targets, diff=diff), options)
+def fix(*targets: Location, **options: Any) -> FixReport:
+    """Repair files or folders. The options are those of `Checker` and of `Checker.fix`."""
+    arguments = {name: options.pop(name) for name in operations.Fix.__struct_fields__ if name in options}
+    return _once(lambda checker: checker.fix(*targets, **arguments), options)
+
+
+def answer(request: str, calls: Calls = (), *, give_up: bool = False) -> FixReport:
+    """Answer the request that a run with `model="caller"` waits on."""
+    return _once(lambda checker: checker.answer(request, calls, give_up=give_up), {})
+
+
+def resume(run: str | None = None, **arguments: Any) -> FixReport:
+    """Go on with a run that waits or was broken off; by default the latest."""
+    return _once(lambda checker: checker.resume(run, **arguments), {})
+
+
+def _built(kind: type[T], **arguments: object) -> T:
+    try:
+        return msgspec.convert(arguments, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"Bad argument: {error}") from None
 
 
 def _once(operation: Callable[[Checker], Awaitable[T]], options: dict[str, Any]) -> T:

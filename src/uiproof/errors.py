@@ -12,11 +12,13 @@ class UnavailableError(Exception):
         super().__init__(message)
         self.code = code
         self.suggestion = suggestion
+        self.facts: dict[str, str] = {}
 
 
 UNAVAILABLE_CODES = {
     "BROWSER_UNAVAILABLE": "No browser was found, it did not start, or it crashed twice on this page.",
     "CHECK_TIMED_OUT": "The time limit passed, and no script of the page was found to be the cause.",
     "DEPENDENCY_UNAVAILABLE": "The page needs a script, stylesheet or data from another site, and that did not arrive.",
+    "MODEL_UNAVAILABLE": "The model's service refused the key, could not be reached, or kept failing.",
     "TARGET_UNREACHABLE": "No server answered at the URL.",
 }

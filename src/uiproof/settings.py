@@ -12,6 +12,9 @@ from uiproof.errors import InputError
 
 FILE_NAME = "uiproof.toml"
 SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
+JUDGING = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs")
+MODELLING = ("model", "base_url", "max_rounds", "max_tokens")
+GUARDED = ("model", "base_url")
 
 
 class Ignore(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,6 +32,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 12.0
     jobs: Annotated[int, msgspec.Meta(ge=1, le=64)] = min(os.cpu_count() or 2, 8)
     ignore: tuple[Ignore, ...] = ()
+    model: str | None = None
+    base_url: str | None = None
+    max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 60
+    max_tokens: Annotated[int, msgspec.Meta(ge=1)] = 500_000
+    # What uiproof.toml says of the model and its endpoint. It counts only once the user has trusted it.
+    guarded: dict[str, str] = {}
     # The folder of uiproof.toml, which its paths are relative to.
     base: str = "."
 
@@ -49,6 +58,15 @@ def load(**arguments: object) -> Settings:
     return settings
 
 
+def overridden(settings: Settings, **arguments: object) -> Settings:
+    """The settings with one operation's own arguments laid over them."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    try:
+        return msgspec.convert(msgspec.to_builtins(settings) | given, Settings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"Bad setting in the arguments: {error}") from None
+
+
 def parse_size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*", text)
     if not match or not all(SMALLEST_SIDE <= int(side) <= LARGEST_SIDE for side in match.groups()):
@@ -63,7 +81,7 @@ def _plain(value: object) -> object:
 
 
 def _from_environment() -> dict[str, Any]:
-    names = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs")
+    names = (*JUDGING, *MODELLING)
     values: dict[str, Any] = {name: value for name in names if (value := os.environ.get(f"UIPROOF_{name.upper()}"))}
     if "viewports" in values:
         values["viewports"] = values["viewports"].split(",")
@@ -96,4 +114,5 @@ def _read(path: Path) -> dict[str, Any]:
         if not root.is_relative_to(path.parent.resolve()):
             raise InputError(f"`root` in {name} must lie inside that file's folder. Pass --root for any other.")
         values["root"] = str(root)
-    return values | {"base": str(path.parent)}
+    guarded = {key: str(values.pop(key)) for key in GUARDED if key in values}
+    return values | {"base": str(path.parent), "guarded": guarded}

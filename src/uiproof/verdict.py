@@ -7,6 +7,8 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
+from uiproof.errors import UnavailableError
+
 Status = Literal["passed", "passed_with_warnings", "failed", "unavailable"]
 Severity = Literal["error", "warning"]
 StageStatus = Literal["passed", "failed", "skipped", "unavailable"]
@@ -18,6 +20,7 @@ SCHEMA_VERSION = 1
 MOST_TEXT_ENTRIES = 10
 # A proven fault outranks a page that could not be judged: there is something to mend either way.
 WORST_FIRST: tuple[Status, ...] = ("failed", "unavailable", "passed_with_warnings", "passed")
+OUTCOMES: tuple[Outcome, ...] = ("manual_review_required", "unavailable", "fixed", "already_ok")
 
 
 class Location(msgspec.Struct, frozen=True):
@@ -85,13 +88,13 @@ class Verdict(msgspec.Struct, kw_only=True):
     def warnings(self) -> list[Diagnostic]:
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "warning"]
 
-    def text(self) -> str:
+    def text(self, *, warnings: bool = True) -> str:
         """The short form for models: errors first, one entry per cause, at most ten."""
         causes: dict[object, list[Diagnostic]] = {}
         for error in self.errors:
             causes.setdefault((error.facts.get("proved") and error.location) or id(error), []).append(error)
         entries = [first.text(also=[other.code for other in others]) for first, *others in causes.values()]
-        entries += [warning.text(with_suggestion=not causes) for warning in self.warnings]
+        entries += [warning.text(with_suggestion=not causes) for warning in self.warnings if warnings]
         rest = len(entries) - MOST_TEXT_ENTRIES
         more = [f"... and {rest} more."] if rest > 0 else []
         return "\n".join([f"{self.target.name}: {self.summary}", *entries[:MOST_TEXT_ENTRIES], *more])
@@ -125,6 +128,28 @@ class Repair(Verdict, kw_only=True):
     # Each change in a few words, and why verified changes were not applied, if they were not.
     changes: list[str] = []
     note: str | None = None
+    # What the page's conversation with a model took, and where it and its last unverified patch are kept.
+    rounds: int = 0
+    tokens: int = 0
+    tokens_estimated: bool = False
+    transcript: str | None = None
+    last_patch: str | None = None
+
+    @property
+    def effort(self) -> str:
+        tokens = f"{'about ' * self.tokens_estimated}{self.tokens:,} tokens"
+        return f"{count(self.rounds, 'round')}, {tokens}" if self.rounds or self.tokens else ""
+
+    def headline(self) -> list[str]:
+        """The outcome, then what was changed and what was not."""
+        kept = ", ".join(filter(None, (self.transcript, self.last_patch)))
+        notes = [*self.changes, self.note, f"Kept: {kept}" if kept and not self.valid else None]
+        return [self.outcome + (f" ({self.effort})" if self.effort else ""), *(shorten(n, 300) for n in notes if n)]
+
+    def text(self, *, warnings: bool = True) -> str:
+        outcome, *notes = self.headline()
+        entries = [] if self.valid else Verdict.text(self, warnings=warnings).split("\n")[1:]
+        return "\n".join([f"{self.target.name}: {outcome}", *(f"  {note}" for note in notes), *entries])
 
 
 class Skipped(msgspec.Struct, frozen=True):
@@ -136,10 +161,16 @@ class Report(msgspec.Struct, kw_only=True):
     """The verdicts of one run."""
 
     schema_version: int = SCHEMA_VERSION
-    status: Status
+    status: Status | Literal["waiting"]
     summary: str
     results: Sequence[Verdict]
     skipped: list[Skipped] = []
+
+    def text(self) -> str:
+        """The short form for models: the pages that need attention first, at most ten, and a count of them all."""
+        pages = sorted(self.results, key=lambda verdict: WORST_FIRST.index(verdict.status))
+        whole = len(pages) != 1 or self.skipped
+        return "\n".join([*(verdict.text() for verdict in pages[:MOST_TEXT_ENTRIES]), *([self.summary] * bool(whole))])
 
     def to_json(self) -> str:
         return to_json(self)
@@ -148,12 +179,57 @@ class Report(msgspec.Struct, kw_only=True):
         return is_pass(self.status)
 
 
+class Tool(msgspec.Struct, frozen=True):
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+    def text(self) -> str:
+        """A signature; the whole schema only where that would not say it all."""
+        fields, required = self.schema.get("properties", {}), self.schema.get("required", ())
+        if not all(field.get("type") in ("string", "integer") for field in fields.values()):
+            return f"{self.name}: {self.description} Arguments: {json.dumps(self.schema, ensure_ascii=False)}"
+        return f"{self.name}({', '.join(name + '?' * (name not in required) for name in fields)}): {self.description}"
+
+
+class Call(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    tool: str
+    arguments: dict[str, Any] = {}
+
+
+class CallerRequest(msgspec.Struct, kw_only=True):
+    """What a waiting run asks of whoever started it."""
+
+    id: str
+    instructions: str
+    tools: list[Tool]
+    # What the caller has not seen yet: the prompt, or the results of its last calls.
+    prompt: str
+    images: list[str] = []
+    # The instructions and tools are those of the request before.
+    familiar: bool = False
+
+    def text(self) -> str:
+        if self.familiar:
+            return self.prompt
+        tools = "\n".join(f"- {tool.text()}" for tool in self.tools)
+        return f"{self.instructions}\n\nTools:\n{tools}\n\n{self.prompt}"
+
+
 class FixReport(Report, kw_only=True):
     results: Sequence[Repair]
     # None when nothing was to be written.
     run: str | None = None
     report: str | None = None
     patch: str = ""
+    model: str | None = None
+    replay: bool = False
+    request: CallerRequest | None = None
+
+    def text(self) -> str:
+        lines = [Report.text(self) if self.results else self.summary]
+        lines += [self.summary] if len(self.results) == 1 and not self.skipped else []
+        return "\n".join(lines)
 
 
 class Picture(msgspec.Struct):
@@ -177,7 +253,7 @@ def extend(verdict: Verdict, kind: type[AVerdict], **fields: object) -> AVerdict
     return kind(**{name: getattr(verdict, name) for name in Verdict.__struct_fields__}, **fields)  # type: ignore[arg-type]
 
 
-def is_pass(status: Status) -> bool:
+def is_pass(status: str) -> bool:
     return status in ("passed", "passed_with_warnings")
 
 
@@ -229,6 +305,18 @@ def conclude(
         },
         diagnostics=sorted(diagnostics, key=lambda diagnostic: diagnostic.severity != "error"),
         ignored=ignored,
+    )
+
+
+def diagnostic_of(error: UnavailableError, profile_key: str | None = None) -> Diagnostic:
+    return Diagnostic(
+        severity="error",
+        source="infrastructure",
+        code=error.code,
+        message=str(error),
+        profile_key=profile_key,
+        facts=error.facts,
+        suggestion=error.suggestion,
     )
 
 

@@ -24,6 +24,8 @@ class Mount:
     site: Site
     origin: str
     served: dict[str, bytes] = field(default_factory=dict)
+    # The page's own scripts do not run. Ours still do, which switching scripts off in the browser would prevent.
+    scriptless: bool = False
 
 
 class FileServer(socketserver.ThreadingTCPServer):
@@ -79,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         kind = self.server.types.guess_type(f"/{name}")[0] or "application/octet-stream"
         if (content := site.read(name)) is not None:
             mount.served[name] = content
-            self._begin(HTTPStatus.OK, len(content), {"Content-Type": kind, "Cache-Control": "max-age=600"})
+            policy = {"Content-Security-Policy": "script-src 'none'"} if mount.scriptless else {}
+            self._begin(HTTPStatus.OK, len(content), {"Content-Type": kind, "Cache-Control": "max-age=600", **policy})
             if self.command == "GET":
                 self.wfile.write(content)
         elif path := site.path(name):

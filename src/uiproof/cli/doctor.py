@@ -8,10 +8,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from uiproof import __version__
+from uiproof.agent.sandbox import why_no_sandbox
+from uiproof.api import Checker
 from uiproof.browser.discover import find_browser
 from uiproof.cli.main import EXIT_CODES
 from uiproof.errors import UnavailableError
-from uiproof.judge.checker import Judge
 from uiproof.settings import FILE_NAME
 from uiproof.verdict import SCHEMA_VERSION, to_json
 
@@ -26,6 +27,8 @@ def run(arguments: Namespace) -> int:
     except UnavailableError as error:
         status = "unavailable"
         facts |= {"problem": str(error), "remedy": error.suggestion}
+    reason = why_no_sandbox()
+    facts["shell_sandbox"] = f"none, so models get no bash tool: {reason}" if reason else "bubblewrap"
     if arguments.format == "json":
         print(to_json({"schema_version": SCHEMA_VERSION, "status": status, **facts}))
     else:
@@ -35,7 +38,7 @@ def run(arguments: Namespace) -> int:
 
 async def _try_browser(setting: str | None, facts: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        async with Judge(browser=setting, offline=True, root=folder) as checker:
+        async with Checker(browser=setting, offline=True, root=folder) as checker:
             file = Path(checker.settings.base, FILE_NAME)
             facts["settings"] = os.path.relpath(file) if file.is_file() else f"no {FILE_NAME}"
             found = find_browser(checker.settings.browser)

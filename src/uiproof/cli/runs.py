@@ -5,6 +5,7 @@ from argparse import Namespace
 import msgspec
 
 from uiproof import settings
+from uiproof.cli.terminal import print_repairs
 from uiproof.errors import InputError
 from uiproof.runs.store import Run, Runs
 from uiproof.verdict import SCHEMA_VERSION, Repair, count, to_json
@@ -37,12 +38,11 @@ def run(arguments: Namespace) -> int:
 def _line(run: Run) -> str:
     record = run.record
     files = f"{count(len(record.files), 'file')} changed{', undone' * record.undone}"
+    files += "; can be resumed" * (record.resumable and not record.undone)
     return f"{record.id}  {record.command}  {record.summary or record.status}; {files}"
 
 
 def _show(run: Run) -> None:
-    from uiproof.cli.fix import print_repairs
-
     print(_line(run))
     print_repairs(msgspec.convert(run.record.results, list[Repair]))
     print(f"Folder: {display_name(run.folder)}")

@@ -4,14 +4,15 @@ import contextlib
 import os
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from uiproof.verdict import MOST_TEXT_ENTRIES, Diagnostic, Report, Verdict
+from uiproof.verdict import MOST_TEXT_ENTRIES, OUTCOMES, CallerRequest, Diagnostic, FixReport, Repair, Report, Verdict
 
 _STYLES = {
     "error": "1;31",
     "failed": "1;31",
     "warning": "1;33",
+    "waiting": "1;33",
     "unavailable": "1;35",
     "gutter": "1;34",
     "bold": "1",
@@ -30,6 +31,42 @@ def print_report(report: Report) -> None:
         print_verdict(verdict, shown)
     if len(report.results) > 1 or report.skipped:
         print(paint(report.summary, report.status))
+
+
+def print_fix_report(report: FixReport) -> None:
+    print_repairs(report.results)
+    print(paint(report.summary, report.status))
+    if request := report.request:
+        images = "".join(f"\nImage: {image}" for image in request.images)
+        print(f"\n{request.text()}{images}\n\n{_how_to_answer(request)}")
+    if report.report:
+        print(f"Report: {report.report}")
+    if not report.request and any(result.applied for result in report.results):
+        print(f"To take it back: uiproof undo {report.run}")
+
+
+def _how_to_answer(request: CallerRequest) -> str:
+    if request.familiar:
+        return f"Next: uiproof answer {request.id}"
+    return (
+        "You are the model. Change no file yourself: answer with one or more calls, from this folder.\n"
+        f"uiproof answer {request.id} <<'END'\n"
+        '[{"tool": "NAME", "arguments": {"NAME": "VALUE"}}]\n'
+        "END\n"
+        f"If it cannot be done: uiproof answer {request.id} --give-up"
+    )
+
+
+def print_repairs(results: Sequence[Repair]) -> None:
+    """Pages that need a person come last, next to the prompt."""
+    shown: set[object] = set()
+    for result in sorted(results, key=lambda result: -OUTCOMES.index(result.outcome)):
+        outcome, *notes = result.headline()
+        print(f"{paint(result.target.name, 'bold')}: {paint(outcome, result.status)}")
+        for note in notes:
+            print(f"  {note}")
+        if not result.valid:
+            print_diagnostics(result, shown)
 
 
 def print_verdict(verdict: Verdict, shown: set[object]) -> None:

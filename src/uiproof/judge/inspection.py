@@ -19,7 +19,7 @@ from uiproof.judge.profiles import Profile
 from uiproof.judge.sweep import FailingRange, failing_ranges, layout_starts
 from uiproof.judge.visit import Seen, Visit, view_of
 from uiproof.rules import Finding, Rule, View, all_rules, page_overflow, page_unresponsive
-from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude, shorten
+from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude, diagnostic_of, shorten
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import digest
 from uiproof.workspace.targets import LocalPage, Page
@@ -40,6 +40,8 @@ class Bench:
     pool: Pool
     profile: Profile
     ignores: Ignores
+    # Selectors whose content and behaviour the user allows a task to change.
+    may_change: tuple[str, ...] = ()
 
 
 @dataclass
@@ -89,14 +91,7 @@ class Inspection:
             error = UnavailableError("TARGET_UNREACHABLE", message, "Start its server, then run again.")
         if not isinstance(error, UnavailableError):
             error = UnavailableError("BROWSER_UNAVAILABLE", f"The check broke off: {shorten(str(error), 200)}.")
-        diagnostic = Diagnostic(
-            severity="error",
-            source="infrastructure",
-            code=error.code,
-            message=str(error),
-            profile_key=self.bench.profile.key,
-            suggestion=error.suggestion,
-        )
+        diagnostic = diagnostic_of(error, self.bench.profile.key)
         return conclude(self._target(), profiles.VERSION, [diagnostic], unavailable=True)
 
     @contextlib.asynccontextmanager

@@ -66,4 +66,5 @@ def _environment() -> "Environment":
         loader=PackageLoader("uiproof.runs"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.filters["in_run"] = lambda name: "/".join(name.split("/")[-2:])
     return environment

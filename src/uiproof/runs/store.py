@@ -1,8 +1,10 @@
 """The folders under .uiproof/runs/, one for each run that may change files."""
 
+import contextlib
+import itertools
 import secrets
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,14 +13,13 @@ import msgspec
 
 from uiproof.errors import InputError
 from uiproof.verdict import Picture, Report, to_json
-from uiproof.workspace.promotion import Change, Promoter, StaleError, load_changes, save_changes
+from uiproof.workspace.promotion import Change, Promoter, StaleError, content_of, load_changes
+from uiproof.workspace.protected import is_source
 from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.stored import read_stored, write_whole
-from uiproof.workspace.targets import PAGE_SUFFIXES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOLDER = ".uiproof"
-RESTORABLE = (*PAGE_SUFFIXES, ".css", ".js", ".mjs")
 
 
 class RunRecord(msgspec.Struct, kw_only=True):
@@ -26,8 +27,10 @@ class RunRecord(msgspec.Struct, kw_only=True):
     id: str
     command: str
     started: str
-    # "unfinished" until the run ends, then its report's status.
+    # "unfinished" until the run ends or waits, then its report's status.
     status: str = "unfinished"
+    # It has a journal, and steps still to take.
+    resumable: bool = False
     summary: str = ""
     files: list[str] = []
     undone: bool = False
@@ -38,14 +41,37 @@ class Run:
     def __init__(self, folder: Path, record: RunRecord) -> None:
         self.folder = folder
         self.record = record
-        self._project = folder.parents[2]
+        self.project = folder.parents[2]
+        self.journal_file = folder / "journal.jsonl"
 
     def save(self) -> None:
         write_whole(self.folder / "run.json", to_json(self.record).encode())
 
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Keeps every other command from going on with this run."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / "lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Run {self.record.id} is being worked on by another command.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def keep_text(self, name: str, content: bytes) -> str:
+        """Stores a file for people to read, and returns its path."""
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+        return display_name(path)
+
     def event(self, name: str, **details: object) -> None:
         with (self.folder / "events.jsonl").open("ab") as events:
-            events.write(msgspec.json.encode({"time": _now(), "event": name, **details}) + b"\n")
+            events.write(msgspec.json.encode({"time": _now(), "run": self.record.id, "event": name, **details}) + b"\n")
 
     def keep_pictures(self, number: int, side: str, pictures: Sequence[Picture]) -> list[Picture]:
         """Stores the whole-page pictures, and returns them without their images."""
@@ -70,14 +96,13 @@ class Run:
     def _screenshot(self, number: int, side: str, picture: Picture) -> Path:
         return self.folder / "screenshots" / f"{number}-{side}-{picture.viewport}.jpg"
 
-    def keep_changes(self, changes: Sequence[Change]) -> None:
-        """Written before the files are, so that whatever gets applied can be undone."""
-        save_changes(self.folder / "changes.json", self._project, changes)
-        self.record.files = [display_name(change.path) for change in changes]
-        self.save()
+    def changes_file(self, number: int) -> Path:
+        """Each set of files that is replaced together has its own, counted from 1."""
+        return self.folder / ("changes.json" if number == 1 else f"changes-{number}.json")
 
-    def changes(self) -> list[Change]:
-        return load_changes(self.folder / "changes.json", self._project) if self.record.files else []
+    def change_sets(self) -> list[list[Change]]:
+        files = itertools.takewhile(Path.exists, map(self.changes_file, itertools.count(1)))
+        return [load_changes(file, self.project) for file in files]
 
 
 class Runs:
@@ -116,6 +141,12 @@ class Runs:
             )
         return self._open(files[0])
 
+    def latest_resumable(self) -> Run:
+        runs = (self._open(file) for file in sorted(self._folder.glob("*/run.json"), reverse=True))
+        if not (run := next((run for run in runs if run.record.resumable and not run.record.undone), None)):
+            raise InputError("No run here waits or was broken off.")
+        return run
+
     def prune(self, keep: int) -> int:
         old = sorted((folder for folder in self._folder.glob("*") if folder.is_dir()), reverse=True)[keep:]
         for folder in old:
@@ -132,12 +163,12 @@ class Runs:
         )
         if not run or not run.record.files or run.record.undone:
             raise InputError(f"Run {run.record.id} has nothing to undo." if run else "No run has changes to undo.")
-        reversals = [Change(change.path, change.after, change.before) for change in run.changes()]
+        changes = [change for changes in run.change_sets() for change in changes]
         # A run's folder may have come with a checkout, so it is trusted with web sources alone.
-        if odd := next((each.path for each in reversals if each.path.suffix.lower() not in RESTORABLE), None):
+        if odd := next((each.path for each in changes if not is_source(each.path) or each.after is None), None):
             raise InputError(f"Run {run.record.id} names {display_name(odd)}, which is no file that fix changes.")
         try:
-            self.promoter.promote([each for each in reversals if not _holds(each.path, each.after)], {})
+            self.promoter.promote(_reversals(changes), {})
         except StaleError as stale:
             raise StaleRunError(f"Nothing was restored: {stale} changed after run {run.record.id}.") from None
         run.record.undone = True
@@ -153,8 +184,15 @@ class StaleRunError(Exception):
     """An undo was refused."""
 
 
-def _holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == content
+def _reversals(changes: Sequence[Change]) -> list[Change]:
+    """Steps back through each file's changes. One that a kill kept from being applied is passed over."""
+    now = {change.path: content_of(change.path) for change in changes}
+    restored = dict(now)
+    for change in reversed(changes):
+        if restored[change.path] not in (change.before, change.after):
+            raise StaleError([change.path])
+        restored[change.path] = change.before
+    return [Change(path, now[path], content) for path, content in restored.items() if content != now[path]]
 
 
 def _now() -> str:

@@ -46,14 +46,38 @@ def apply_edits(content: bytes, encoding_label: str, edits: Iterable[Edit]) -> b
         return None
 
 
-def unified_diff(before: Mapping[Path, bytes], after: Mapping[Path, bytes]) -> bytes:
+def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Both sets of changes to the lines of `base`; None if they differ about the same place."""
+    lines = _lines(base)
+    hunks = {
+        (start, end, b"".join(side[first:last]))
+        for side in (_lines(ours), _lines(theirs))
+        for kind, start, end, first, last in difflib.SequenceMatcher(None, lines, side).get_opcodes()
+        if kind != "equal"
+    }
+    parts: list[bytes] = []
+    position, last_start = 0, -1
+    for start, end, text in sorted(hunks):
+        if start < position or start == last_start:
+            return None
+        parts += [*lines[position:start], text]
+        position, last_start = end, start
+    return b"".join([*parts, *lines[position:]])
+
+
+def _lines(content: bytes) -> list[bytes]:
+    return re.findall(rb"[^\n]*\n|[^\n]+", content)
+
+
+def unified_diff(before: Mapping[Path, bytes | None], after: Mapping[Path, bytes | None]) -> bytes:
     """A patch that `git apply` takes in the working directory."""
     lines = []
     for path in sorted(after):
         name = os.fsencode(display_name(path))
         # The tab ends a name that holds spaces.
         names = [prefix + name + b"\t" * (b" " in name) for prefix in (b"a/", b"b/")]
-        old, new = (re.findall(rb"[^\n]*\n|[^\n]+", side[path]) for side in (before, after))
-        for line in difflib.diff_bytes(difflib.unified_diff, old, new, names[0], names[1]):
+        old, new = (_lines(side[path] or b"") for side in (before, after))
+        source = b"/dev/null" if before[path] is None else names[0]
+        for line in difflib.diff_bytes(difflib.unified_diff, old, new, source, names[1]):
             lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
     return b"".join(lines)

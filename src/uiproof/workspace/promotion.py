@@ -13,14 +13,16 @@ from platformdirs import user_state_path
 from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.stored import draft_of, read_stored, write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
 class Change:
+    """None stands for no file."""
+
     path: Path
-    before: bytes
-    after: bytes
+    before: bytes | None
+    after: bytes | None
 
 
 class StaleError(Exception):
@@ -34,8 +36,8 @@ class StaleError(Exception):
 class _StoredChange(msgspec.Struct):
     # Relative to the project, which may be moved.
     path: str
-    before: bytes
-    after: bytes
+    before: bytes | None
+    after: bytes | None
 
 
 class _StoredSet(msgspec.Struct):
@@ -64,7 +66,7 @@ class Promoter:
         with _exclusive():
             self._finish_interrupted()
             expected = {**judged, **{change.path: change.before for change in changes}}
-            if stale := [path for path, content in expected.items() if _read(path) != content]:
+            if stale := [path for path, content in expected.items() if content_of(path) != content]:
                 raise StaleError(stale)
             save_changes(self._journal, self._project, changes)
             self._carry_out(changes)
@@ -92,14 +94,15 @@ class Promoter:
         try:
             for change in changes:
                 # Read again at the last moment: an editor does not take our lock.
-                if (current := _read(change.path)) == change.before:
-                    write_whole(change.path, change.after)
+                if (current := content_of(change.path)) == change.before:
+                    _write(change.path, change.after)
                 elif current != change.after:
                     raise StaleError([change.path])
         except (StaleError, OSError):
             for change in changes:
-                if _read(change.path) == change.after:
-                    write_whole(change.path, change.before)
+                with contextlib.suppress(StaleError):
+                    if content_of(change.path) == change.after:
+                        _write(change.path, change.before)
             self._journal.unlink()
             raise
         self._journal.unlink()
@@ -114,8 +117,19 @@ def _exclusive() -> Iterator[None]:
         yield
 
 
-def _read(path: Path) -> bytes | None:
+def content_of(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError:
+        # Something is there, so it must not be taken for a free name.
+        raise StaleError([path]) from None
+
+
+def _write(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink()
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, content)

@@ -29,7 +29,7 @@ class Site:
     def path(self, name: str) -> Path | None:
         """The real path of a file that may be served."""
         path = jailed(self.root, name)
-        return path if path and os.path.isfile(path) else None  # noqa: PTH113 - Path.is_file raises on long names
+        return path if path and self.files.has(path) else None
 
     def read(self, name: str) -> bytes | None:
         path = jailed(self.root, name)
@@ -42,11 +42,11 @@ class Site:
         return f"{name}index.html" if not name or name.endswith("/") else name
 
 
-def site_for(page: Path, folder: Path, root: Path | None = None) -> Site:
+def site_for(page: Path, folder: Path, root: Path | None = None, fence: Path | None = None) -> Site:
     """Serve `root` if given; else `folder`, widened only as far as the page's references reach within its project."""
     bases: dict[str, Path] = {}
     if root is None:
-        root, bases, _ = _scan(page, folder)
+        root, bases, _ = _scan(page, folder, fence)
     absolute_bases = {segment: base.relative_to(root).as_posix() for segment, base in bases.items() if base != root}
     return Site(root, page.relative_to(root).as_posix(), Snapshot(), absolute_bases)
 
@@ -56,8 +56,8 @@ def referenced_files(page: Path, folder: Path) -> set[Path]:
     return {path.resolve() for path in _scan(page, folder)[2]}
 
 
-def _scan(page: Path, folder: Path) -> tuple[Path, dict[str, Path], list[Path]]:
-    project = project_of(folder)
+def _scan(page: Path, folder: Path, fence: Path | None = None) -> tuple[Path, dict[str, Path], list[Path]]:
+    project = project_of(folder, fence)
     outward = [path for path in (folder, *folder.parents) if path.is_relative_to(project)]
     inward = [path for path in page.parents if path.is_relative_to(folder)][::-1]
     candidates = [*inward, *outward]
@@ -111,8 +111,10 @@ def _references(source: Path, stamp: tuple[int, int] | None) -> list[str]:
     ]
 
 
-def project_of(folder: Path) -> Path:
-    """The widest folder that may be served. Never the home folder or one above it."""
+def project_of(folder: Path, fence: Path | None = None) -> Path:
+    """The widest folder that may be served. Never one beyond the fence, nor the home folder or one above it."""
+    if fence:
+        return project if (project := project_of(folder)).is_relative_to(fence) else fence
     home, here = Path.home().resolve(), Path.cwd().resolve()
     allowed = [folder, *(parent for parent in folder.parents if not home.is_relative_to(parent))]
     for candidate in allowed:

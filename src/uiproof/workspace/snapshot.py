@@ -34,6 +34,8 @@ class Snapshot:
 
     def read(self, path: Path) -> bytes | None:
         """None for a file that is missing, unreadable or too large to hold."""
+        if path in self.changes:
+            return self.changes[path]
         if path not in self.originals:
             try:
                 if not path.is_file() or path.stat().st_size > LARGEST_HELD_FILE:
@@ -41,7 +43,11 @@ class Snapshot:
                 self.originals.setdefault(path, path.read_bytes())
             except OSError:
                 return None
-        return self.changes.get(path, self.originals[path])
+        return self.originals[path]
+
+    def has(self, path: Path) -> bool:
+        # Path.is_file raises on long names.
+        return path in self.changes or path in self.originals or os.path.isfile(path)  # noqa: PTH113
 
     def changed(self, changes: Mapping[Path, bytes]) -> "Snapshot":
         return Snapshot(self.originals, {**self.changes, **changes})

@@ -19,7 +19,10 @@ class _Versioned(msgspec.Struct):
 
 
 def read_stored(file: Path, kind: type[T], newest_version: int) -> T:
-    content = file.read_bytes()
+    return decode_stored(file, file.read_bytes(), kind, newest_version)
+
+
+def decode_stored(file: Path, content: bytes, kind: type[T], newest_version: int) -> T:
     try:
         if msgspec.json.decode(content, type=_Versioned).format_version > newest_version:
             raise InputError(f"{display_name(file)} was written by a newer uiproof. Upgrade to open it.")

@@ -35,13 +35,15 @@ class LocalPage:
     path: Path
     folder: Path
     root: Path | None = None
+    # The served folder is never widened beyond this one.
+    fence: Path | None = None
 
     @property
     def name(self) -> str:
         return display_name(self.path)
 
     def site(self) -> Site:
-        return site_for(self.path, self.folder, self.root)
+        return site_for(self.path, self.folder, self.root, self.fence)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@
   const elements = [];
   const numbers = new Map();
   let ignoredSelectors = [];
+  let changeable = "";
+  const parses = (selector) => CSS.supports(`selector(:is(${selector}))`);
 
   function numberOf(element) {
     if (!numbers.has(element)) numbers.set(element, elements.push(element) - 1);
@@ -80,10 +82,17 @@
 
     // Returns the selectors that do not parse.
     setIgnoredSelectors(selectors) {
-      const parses = (selector) => CSS.supports(`selector(:is(${selector}))`);
       ignoredSelectors = selectors.filter(parses);
       return selectors.filter((selector) => !parses(selector));
     },
+
+    // What a task may change is left out of inventories and replays. Returns the selectors that do not parse.
+    setChangeable(selectors) {
+      changeable = selectors.filter(parses).join();
+      return selectors.filter((selector) => !parses(selector));
+    },
+
+    isChangeable: (node) => Boolean(changeable && uiproof.closest(node, changeable)),
 
     // What is needed to find an element's tag in the source: its attributes, and its place among its likes.
     identity(number) {

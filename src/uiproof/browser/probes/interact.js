@@ -154,7 +154,7 @@
   function choices() {
     const page = layout();
     const open = page.content.boxes
-      .filter(({ element, style }) => actionable(element, style))
+      .filter(({ element, style }) => actionable(element, style) && !uiproof.isChangeable(element))
       .filter(
         (box) =>
           box.reachable &&

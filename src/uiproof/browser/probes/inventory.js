@@ -103,9 +103,10 @@
       .map((line) => intersection(line, page.page.reach))
       .filter(area);
     const extent = (side, pick) => lines.reduce((most, line) => pick(most, line[side]), lines[0]?.[side] ?? 0);
+    const counts = ({ id }) => !uiproof.isChangeable(uiproof.element(id));
     return {
-      pieces,
-      things: things.filter((thing) => thing.usable),
+      pieces: pieces.filter(counts),
+      things: things.filter((thing) => thing.usable && counts(thing)),
       fingerprint: uiproof.fingerprint(page),
       paint: withPaint ? paint(page) : 0,
       cramped: visibleTexts.filter(isCramped).length,

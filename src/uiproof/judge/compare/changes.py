@@ -18,6 +18,11 @@ _HARMLESS = re.compile(
     r"(?:flex-wrap|overflow-wrap|word-break|box-sizing|white-space|min-width|min-height|gap|grid-template-columns):.*"
     r"|(?:max-)?width:(?:100%|auto|100vw|\d{3,}px)|height:auto|overflow(?:-[xy])?:auto|flex-shrink:1"
 )
+_SCRIPT = re.compile(r"<script\b[^<>]*>(.*?)</script>", re.IGNORECASE | re.DOTALL)
+_TAKES_AWAY = re.compile(
+    r"\b(?:remove|replace[CW])\w*(?=\s*\()|\b(?:hidden|display|visibility|opacity|style|classList|className|setAttribute)\b"
+    r"|\b(?:(?:inner|outer)(?:HTML|Text)|textContent|nodeValue)(?=\s*=[^=])"
+)
 _LEXERS = {".css": "css", ".js": "javascript", ".mjs": "javascript", ".json": "json", ".svg": "xml", PAGE: "html"}
 
 
@@ -52,6 +57,12 @@ class Changes:
         changed = [*(old - new), *(part for part in new - old if not part.endswith("{"))]
         return not all(_HARMLESS.fullmatch(part) for part in changed)
 
+    @property
+    def scripts_may_hide(self) -> bool:
+        """Whether the scripts have gained a way to remove, hide or overwrite something."""
+        old, new = (Counter(_TAKES_AWAY.findall(_scripts(side))) for side in (self.old, self.new))
+        return bool(new - old)
+
     def written_before(self, text: str) -> bool:
         return _holds(self.old, text)
 
@@ -61,10 +72,12 @@ class Changes:
 
 def _texts(survey: Survey) -> dict[str, str]:
     """The loaded files by their place relative to the page, since the two pages may differ in name and folder."""
-    page = survey.site.page
+    page, encoding = survey.site.page, survey.encoding
+    # A page in UTF-16 has a mark, and says nothing of the files that it loads.
+    encoding = "utf-8" if encoding.lower().startswith("utf-16") else encoding
     return {
         PAGE if name == page else posixpath.relpath(f"/{name}", posixpath.dirname(f"/{page}")): webencodings.decode(
-            content, "utf-8", errors="backslashreplace"
+            content, encoding, errors="backslashreplace"
         )[0]
         for name, content in survey.files.items()
     }
@@ -84,6 +97,11 @@ def _tokens(text: str, language: str) -> Iterator[str]:
             yield value
         elif kind not in Comment or kind in Comment.Preproc:
             yield from re.findall(r"\w+|\S", value)
+
+
+def _scripts(texts: dict[str, str]) -> str:
+    files = (text for name, text in texts.items() if name.lower().endswith((".js", ".mjs")))
+    return "\n".join([*_SCRIPT.findall(texts.get(PAGE, "")), *files])
 
 
 def _style_parts(texts: dict[str, str]) -> Counter[str]:

@@ -11,10 +11,11 @@ from uiproof.judge.compare.behaviour import explored, replay_on_both
 from uiproof.judge.compare.changes import Changes
 from uiproof.judge.compare.inventory import lost_between, swapped_figures
 from uiproof.judge.compare.losses import describe, lost_content, written_text
+from uiproof.judge.compare.outside import added_addresses
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.compare.swallowed import still_thrown
 from uiproof.judge.inspection import NOT_THE_PAGE, together
-from uiproof.rules import Rule, behaviour_changed, content_lost, empty_diff, layout_regressed
+from uiproof.rules import Rule, behaviour_changed, content_lost, empty_diff, layout_regressed, outside_url_added
 from uiproof.verdict import Comparison, Diagnostic, Grade, Verdict, conclude, extend, quote
 
 GRADES: dict[Grade, str] = {
@@ -41,6 +42,10 @@ class Judgement:
 
     async def verdict(self, *, must_change: bool) -> Comparison:
         before, after = self.before, self.after
+        # A fenced copy that lacks a script which it added itself is at fault, not unavailable.
+        if not before.judged.verdict.retryable and (added := self._added_addresses()):
+            verdict = conclude(after.judged.verdict.target, profiles.VERSION, added)
+            return extend(verdict, Comparison, grade="worse", errors_before=len(before.judged.verdict.errors))
         for survey in (after, before):
             if survey.judged.verdict.status == "unavailable":
                 return self._unjudged(survey.judged.verdict)
@@ -52,6 +57,7 @@ class Judgement:
             return self._unjudged(
                 after.unavailable(UnavailableError("CHECK_TIMED_OUT", "The page stopped answering during the replay."))
             )
+        found += self._added_addresses()
         worse = faults.worsenings(before, after)
         regressions = [
             self._diagnostic(
@@ -80,6 +86,17 @@ class Judgement:
         verdict.summary += f": {GRADES[grade]}" if grade in GRADES else ""
         return extend(verdict, Comparison, grade=grade, errors_before=len(before.judged.verdict.errors))
 
+    def _added_addresses(self) -> list[Diagnostic]:
+        if not self.after.fenced:
+            return []
+        texts = self.changes.old.values(), self.changes.new.values()
+        return [
+            self._diagnostic(
+                outside_url_added.RULE, None, f"The page now asks for {quote(url, 120)}, which it did not before."
+            )
+            for url in added_addresses(self.before.outside, self.after.outside, *texts)
+        ]
+
     async def _differences(self) -> list[Diagnostic]:
         before, after = self.before, self.after
         if after.errors_of("PAGE_UNRESPONSIVE"):
@@ -93,7 +110,7 @@ class Judgement:
         for width, shown in after.swept.items():
             between = Viewport(width, height, mobile=True)
             if not found and between not in viewports and (owed := before.inventory_for(between)):
-                found += await lost_content(owed, shown, after, between, self.changes, mended=self._mended)
+                found += await lost_content(owed, shown, (before, after), between, self.changes, mended=self._mended)
         if not found and self._mended and not self._gained:
             found += await self._swallowed_errors()
         # One entry for a loss that shows on several viewports.
@@ -123,7 +140,7 @@ class Judgement:
                 found.append(self._diagnostic(behaviour_changed.RULE, viewport, replayed.difference))
         elif before.has_dormant_content and before.interactive and changes.styles_may_hide:
             owed = (await explored(before, viewport)).uncovered
-        for lost in await lost_content(owed, shown, after, viewport, changes, mended=self._mended):
+        for lost in await lost_content(owed, shown, (before, after), viewport, changes, mended=self._mended):
             # A figure that no file holds was computed, so it is the computation that changed.
             figures = [
                 text for text in lost.facts["lost"] if re.search(r"\d", text) and not changes.written_before(text)
@@ -152,10 +169,10 @@ class Judgement:
         return comparison
 
 
-def plain_diagnostic(rule: Rule, message: str, profile_key: str, viewport: Viewport | None = None) -> Diagnostic:
+def plain_diagnostic(rule: Rule, message: str, profile_key: str | None, viewport: Viewport | None = None) -> Diagnostic:
     return Diagnostic(
         severity="error",
-        stage="contract" if rule is empty_diff.RULE else "render",
+        stage="contract" if rule.source in ("diff", "gate") else "render",
         source=rule.source,
         code=rule.code,
         message=message,

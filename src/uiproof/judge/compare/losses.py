@@ -8,6 +8,7 @@ from uiproof.judge.compare.changes import PAGE, Changes
 from uiproof.judge.compare.inventory import LEAST_TEXT_PX, Inventory, Loss, Piece, lost_between, words_in
 from uiproof.judge.compare.replay import Player
 from uiproof.judge.compare.survey import Survey
+from uiproof.judge.inspection import together
 from uiproof.judge.visit import Visit
 from uiproof.rules import Finding, content_lost
 from uiproof.rules._base import Family
@@ -23,19 +24,37 @@ HOW: dict[str, tuple[str, tuple[Family, ...]]] = {
 }
 ADVICE = "Keep it, and let it wrap, stack or scroll, or put it behind a control that opens."
 _DEBRIS = {"nan", "undefined", "null", "object"}
+_STAND_IN = re.compile(
+    r"\b(?:loading|fetching|calculating|connecting|starting|wait(?:ing)?|ready|empty|yet|nothing|will appear)\b|^no\b"
+    r"|加载|载入|正在|暂无|为空|稍候|(?:\.\.\.|…)$|^\W*0[\W0]*\w*$",
+    re.IGNORECASE,
+)
 
 
 async def lost_content(
-    owed: Inventory, shown: Inventory, after: Survey, viewport: Viewport, changes: Changes, *, mended: bool
+    owed: Inventory,
+    shown: Inventory,
+    surveys: tuple[Survey, Survey],
+    viewport: Viewport,
+    changes: Changes,
+    *,
+    mended: bool,
 ) -> list[Diagnostic]:
     if not (loss := lost_between(owed, shown)):
         return []
+    after, unscripted = surveys[1], Loss()
+    if mended and loss.texts:
+        unscripted = lost_between(*await together(survey.without_scripts(viewport) for survey in surveys))
     async with after.reopen(viewport) as visit:
         player = await Player(visit.view.tab).begin()
         fates = await _fates(visit, loss.shared_with(lost_between(owed, player.first)))
         if mended:
+            # What goes missing with no script running was not taken away by the mended one.
+            edited_out = {piece.seen for piece, _ in unscripted.texts}
             loss.texts = [
-                (piece, words) for piece, words in loss.texts if not _was_stand_in(piece, words, fates, changes)
+                (piece, words)
+                for piece, words in loss.texts
+                if piece.seen in edited_out or not _was_stand_in(piece, words, fates, changes)
             ]
         # The cause is sought while the page is still untouched; it is reported only if no control brings all back.
         await visit.report(content_lost.RULE, _findings(loss, fates, viewport))
@@ -77,7 +96,10 @@ async def _fates(visit: Visit, loss: Loss) -> dict[Piece, dict[str, object]]:
 def _was_stand_in(piece: Piece, words: list[str], fates: dict[Piece, dict[str, object]], changes: Changes) -> bool:
     """Text such as "Loading…", which showed only because the script stopped, and which the mended script takes away."""
     hidden_by_styles = piece in fates and changes.styles_may_hide
-    return bool(_DEBRIS & set(words)) or (changes.written_after(piece.seen or piece.trapped) and not hidden_by_styles)
+    text = piece.seen or piece.trapped
+    # The author's own script may take away what it likes. New code may take away only what reads as a stand-in.
+    plausible = not changes.scripts_may_hide or bool(_STAND_IN.search(text.strip()))
+    return bool(_DEBRIS & set(words)) or (changes.written_after(text) and plausible and not hidden_by_styles)
 
 
 def _findings(loss: Loss, fates: dict[Piece, dict[str, object]], viewport: Viewport) -> list[Finding]:

@@ -7,7 +7,9 @@ from pathlib import Path
 from uiproof.browser.recording import Recording
 from uiproof.browser.tab import Tab
 from uiproof.browser.viewport import Viewport
+from uiproof.errors import InputError
 from uiproof.judge.compare.inventory import Inventory, take_inventory
+from uiproof.judge.compare.outside import Outside
 from uiproof.judge.inspection import Bench, Inspection, Judged
 from uiproof.judge.visit import Visit
 from uiproof.workspace.site import Site
@@ -30,15 +32,22 @@ class Survey(Inspection):
         self.recording = Recording()
         self.interactive = False
         self.has_dormant_content = False
+        self.outside = Outside()
+        self.encoding = "utf-8"
+        # No request leaves any of its tabs; other sites' files come from the recording.
+        self.fenced = False
 
     async def take(self) -> "Survey":
         self.judged = await self.run()
         return self
 
-    def of(self, site: Site) -> "Survey":
-        """The same survey, of other files."""
+    def of(self, site: Site, *, fenced: bool = False) -> "Survey":
+        """The same survey, of other files. Fenced, they get from other sites only what these ones got."""
         assert isinstance(self.page, LocalPage)
-        return Survey(self.bench, self.page, site, self.epoch_ms, pictures=self.pictures)
+        other = Survey(self.bench, self.page, site, self.epoch_ms, pictures=self.pictures)
+        if fenced:
+            other.fenced, other.recording = True, self.recording
+        return other
 
     @property
     def loaded(self) -> dict[Path, bytes]:
@@ -54,15 +63,39 @@ class Survey(Inspection):
 
     async def load(self, tab: Tab) -> Visit:
         await tab.pin_date(self.epoch_ms)
-        return await super().load(tab)
+        try:
+            visit = await super().load(tab)
+        finally:
+            self.outside.note(tab.journal, loading=True)
+        self.encoding = visit.view.basics["encoding"]
+        if self.bench.may_change and (bad := await tab.probe("setChangeable", self.bench.may_change)):
+            raise InputError(f"--may-change has the selector {bad[0]!r}, which is not valid CSS.")
+        return visit
+
+    @contextlib.asynccontextmanager
+    async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
+        async with super().tab(viewport, sealed=sealed or self.fenced) as tab:
+            if sealed or self.fenced:
+                await self.recording.play_in(tab)
+            try:
+                yield tab
+            finally:
+                self.outside.note(tab.journal, loading=False)
 
     @contextlib.asynccontextmanager
     async def reopen(self, viewport: Viewport) -> AsyncIterator[Visit]:
         """The page once more, in a tab that no request can leave, so that anything on it may be pressed."""
         async with self.tab(viewport, sealed=True) as tab:
-            await self.recording.play_in(tab)
             tab.journal.confirms = True
             yield await self.load(tab)
+
+    async def without_scripts(self, viewport: Viewport) -> Inventory:
+        """What the markup and the styles alone show."""
+        async with self.tab(viewport, sealed=True) as tab:
+            assert tab.mount
+            tab.mount.scriptless = True
+            await tab.load()
+            return await take_inventory(tab)
 
     async def _finish(self, visit: Visit, sweep: tuple[int, int] | None) -> None:
         tab = visit.view.tab

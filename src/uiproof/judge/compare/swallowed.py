@@ -24,7 +24,6 @@ async def still_thrown(survey: Survey, viewport: Viewport, errors: set[str]) -> 
 
         await on_pause(tab, paused)
         await tab.session.send("Debugger.setPauseOnExceptions", state="all")
-        await survey.recording.play_in(tab)
         with contextlib.suppress(TimeoutError):
             visit = await survey.load(tab)
             findings = [

@@ -1,4 +1,4 @@
-"""The fix operation: repairs many pages on one copy, judges shared changes everywhere, and promotes."""
+"""The search on many pages: repairs them on one copy, and judges shared changes everywhere."""
 
 import asyncio
 import time
@@ -31,6 +31,7 @@ class Progress:
     descriptions: list[str] = field(default_factory=list)
     # What was changed for this page's own sake.
     patch: bytes = b""
+    encoding: str = "utf-8"
 
 
 class Batch:
@@ -85,6 +86,7 @@ class Batch:
             original = await self._survey(page, pictures=True)
             verdict = original.judged.verdict
             progress = self.progress[page.path] = Progress(page, True, verdict, verdict, original.loaded)
+            progress.encoding = original.encoding
             self._show(page, "before", original)
             # Another page may change a shared file meanwhile; then this one starts again from that.
             while edit and verdict.status == "failed":

@@ -1,108 +1,111 @@
-"""Runs a batch, promotes what was verified, and leaves the run's folder."""
+"""A run of fix: the search, then a model on what is left, then the report."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from uiproof.judge.inspection import Bench
+from uiproof.runs.journal import Journal
+from uiproof.runs.ledger import Ledger
+from uiproof.runs.redaction import Redactor
 from uiproof.runs.report import HtmlReport
-from uiproof.runs.store import Run, Runs
-from uiproof.verdict import FixReport, Outcome, Picture, Repair, Skipped, count, extend, worst
-from uiproof.workflows.fix.batch import Batch, Progress, changed_paths
-from uiproof.workspace.edits import unified_diff
-from uiproof.workspace.promotion import Change, StaleError
+from uiproof.runs.store import Run
+from uiproof.verdict import FixReport, Repair, Skipped, count, worst
+from uiproof.workflows.fix.job import Job
+from uiproof.workflows.fix.searching import search_all
+from uiproof.workflows.fix.sharing import Sharing
+from uiproof.workflows.fix.standings import SEARCH, Standing, Standings, summary_of
 from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.targets import LocalPage
 
-OUTCOMES: tuple[Outcome, ...] = ("manual_review_required", "unavailable", "fixed", "already_ok")
+if TYPE_CHECKING:
+    from uiproof.workflows.fix.assistant import Assistant
+
+Stage = Callable[[str, int], Callable[[], object]]
 
 
-class Fix:
-    """With `write` off, nothing at all is written: the report's patch is the only result."""
+@dataclass
+class Repairs:
+    """With no `run`, nothing at all is written: the report's patch is the only result."""
 
-    def __init__(self, bench: Bench, turns: asyncio.Semaphore, runs: Runs, *, write: bool) -> None:
-        self.recovered = runs.promoter.recover() if write else None
-        self.patch = b""
-        self._bench = bench
-        self._turns = turns
-        self._runs = runs
-        self._write = write
+    bench: Bench
+    turns: asyncio.Semaphore
+    ledger: Ledger
+    run: Run | None
+    journal: Journal
+    # Given a stage's label and its number of pages, returns the function to call after each.
+    stage: Stage
+    has_task: bool = False
+    assistant: "Assistant | None" = None
+    # Every model that the run has used.
+    models: Sequence[str] = ()
 
-    async def run(
-        self, pages: Sequence[LocalPage], skipped: Sequence[Skipped], done: Callable[[], object] = lambda: None
-    ) -> FixReport:
-        run = self._runs.begin("fix") if self._write else None
-        numbers = {page.path: number for number, page in enumerate(pages, 1)}
-        # The images wait in the run's folder; only their sizes and boxes stay in memory.
-        shots: dict[tuple[Path, str], list[Picture]] = {}
+    async def carry_out(self, pages: Sequence[LocalPage], skipped: Sequence[Skipped]) -> FixReport:
+        resumed = SEARCH in self.journal
 
-        def keep(page: LocalPage, side: str, pictures: list[Picture]) -> None:
-            assert run
-            shots[page.path, side] = run.keep_pictures(numbers[page.path], side, pictures)
-            run.event("judged", page=page.name, side=side)
+        async def search() -> list[Standing]:
+            done = self.stage("Repairing", len(pages))
+            return await search_all(self.bench, self.turns, pages, self.ledger, self.run, done)
 
-        batch = Batch(self._bench, self._turns, pages, keep if run else None)
-        await batch.run(done)
-        kept, notes = self._promote(batch, run)
-        self.patch = unified_diff({each.path: each.before for each in kept}, {each.path: each.after for each in kept})
-        paths = {change.path for change in kept}
-        results = [self._result(batch.progress[page.path], paths, notes.get(page.path)) for page in pages]
-        tally = Counter(result.outcome for result in results)
-        report = FixReport(
-            status=worst(result.status for result in results),
-            summary=f"{count(len(results), 'page')}: "
-            + ", ".join(f"{tally[each]} {each}" for each in OUTCOMES if tally[each]),
-            results=results,
-            skipped=list(skipped),
-            patch=self.patch.decode(errors="replace"),
+        standings = Standings(self.journal, await self.journal.step(SEARCH, list[Standing], search))
+        # A page that has been added since the run began is no part of it.
+        pages = [page for page in pages if page.name in standings]
+        left = {name for name, each in standings.items() if each.needs_model(task=self.has_task)}
+        if self.assistant and self.run and pages and left:
+            from uiproof.agent.providers.caller import Waiting
+
+            job = Job(self.bench, self.turns, self.run, self.ledger, pages, standings, Sharing(pages), self.has_task)
+            done = self.stage("Asking the model", len(left))
+            try:
+                await self.assistant.mend_all(job, lambda _: done())
+            except Waiting as waiting:
+                report = self._waiting(standings, left if resumed else set(standings))
+                report.request = waiting.request
+                return report
+        return self._finish(standings, skipped)
+
+    def _waiting(self, standings: Standings, unreported: set[str]) -> FixReport:
+        """Its results are the pages that have been settled since the caller last heard."""
+        assert self.run
+        left = {name for name, each in standings.items() if each.needs_model(task=self.has_task)}
+        results = [self._result(each) for name, each in standings.items() if name in unreported - left]
+        summary = f"waiting for an answer; {len(left)} of {count(len(standings), 'page')} to go"
+        self.run.record.status, self.run.record.summary = "waiting", summary
+        self.run.save()
+        return self._marked(FixReport(status="waiting", summary=summary, results=results))
+
+    def _finish(self, standings: Standings, skipped: Sequence[Skipped]) -> FixReport:
+        results, patch = [self._result(each) for each in standings.values()], self.ledger.patch()
+        report = self._marked(
+            FixReport(
+                status=worst(result.status for result in results),
+                summary=summary_of(results),
+                results=results,
+                skipped=list(skipped),
+                patch=patch.decode(errors="replace"),
+            )
         )
-        if run:
-            html = HtmlReport(run.folder)
-            for page, result in zip(pages, results, strict=True):
-                progress, number = batch.progress[page.path], numbers[page.path]
-                sides = ("before", "after") if result.applied else ("before",)
-                pictures = {side: run.pictures(number, side, shots.get((page.path, side), [])) for side in sides}
-                html.add_repair(result, progress.before, pictures, progress.patch.decode(errors="replace"))
-            report.run, report.report = run.record.id, display_name(html.finish(report))
-            run.finish(report, self.patch)
+        if run := self.run:
+            html, redact = HtmlReport(run.folder), Redactor()
+            for standing, result in zip(standings.values(), results, strict=True):
+                sides = ("before", "after") if standing.changed else ("before",)
+                pictures = {
+                    side: run.pictures(standing.number, side, standing.pictures.get(side, [])) for side in sides
+                }
+                html.add_repair(result, standing.before, pictures, redact(standing.patch))
+            report.report = display_name(html.finish(report))
+            broken_off = any(each.talk and each.needs_model(task=self.has_task) for each in standings.values())
+            run.record.resumable = broken_off and bool(self.assistant)
+            run.finish(report, patch)
         return report
 
-    def _promote(self, batch: Batch, run: Run | None) -> tuple[list[Change], dict[Path, str]]:
-        """The changes that were kept, and for the pages whose changes were not, the reason."""
-        originals, copy = batch.original.originals, batch.copy
-        groups = [
-            (group, [Change(path, originals[path], copy.changes[path]) for path in sorted(changed_paths(group, copy))])
-            for group in batch.groups()
-        ]
-        kept = [change for _, changes in groups for change in changes]
-        notes: dict[Path, str] = {}
-        if not run:
-            return kept, notes
-        while groups:
-            run.keep_changes(kept)
-            try:
-                self._runs.promoter.promote(
-                    kept, {path: originals[path] for group, _ in groups for each in group for path in each.judged}
-                )
-            except StaleError as stale:
-                for group, changes in list(groups):
-                    if edited := [path for path in stale.paths if any(path in each.judged for each in group)]:
-                        groups.remove((group, changes))
-                        kept = [change for change in kept if change not in changes]
-                        note = f"Not applied: {display_name(edited[0])} changed during the run. Run fix again."
-                        notes |= {each.page.path: note for each in group}
-            else:
-                run.event("promoted", files=run.record.files)
-                return kept, notes
-        run.keep_changes([])
-        return [], notes
+    def _result(self, standing: Standing) -> Repair:
+        return standing.result(task=self.has_task, written=self.ledger.write)
 
-    def _result(self, progress: Progress, kept: set[Path], note: str | None) -> Repair:
-        changed = not kept.isdisjoint(progress.judged)
-        verdict = progress.after if changed else progress.before
-        outcome: Outcome = "unavailable" if verdict.retryable else "manual_review_required"
-        if verdict.valid:
-            outcome = "already_ok" if progress.before.valid else "fixed"
-        changes = progress.descriptions if changed else []
-        return extend(verdict, Repair, outcome=outcome, applied=changed and self._write, changes=changes, note=note)
+    def _marked(self, report: FixReport) -> FixReport:
+        report.run = self.run.record.id if self.run else None
+        report.model = ", ".join(self.models) or None
+        report.replay = any(model.startswith("replay:") for model in self.models)
+        report.summary += " (a replay of recorded replies, not a live run)" * report.replay
+        return report

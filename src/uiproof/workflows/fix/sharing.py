@@ -19,7 +19,7 @@ class Sharing:
         # Files whose change made some page worse, or could not be judged on one.
         self.frozen: set[Path] = set()
         self._targets = {page.path.resolve() for page in targets}
-        self._projects = {page.root or project_of(page.folder): page.root for page in targets}
+        self._projects = {page.root or project_of(page.folder, page.fence): page for page in targets}
         self._files = cache(lambda project: list(files_under(project, (*PAGE_SUFFIXES, *GO_BETWEENS))))
         self.bystanders = cache(self._bystanders)
 
@@ -28,17 +28,23 @@ class Sharing:
             return False
         return path in self._targets or (path not in self.frozen and self.bystanders(path) is not None)
 
+    def targets_naming(self, path: Path) -> set[Path]:
+        named = {file.resolve() for project in self._projects for file in self._naming(path, project)}
+        return named & self._targets
+
     def _bystanders(self, path: Path) -> list[LocalPage] | None:
         """None if they cannot all be judged: there are too many, or a template names the file."""
         pages = []
-        for project, root in self._projects.items():
+        # Only sheets and scripts that exist can be traced. For any other file, to name it is enough.
+        traceable = path.suffix.lower() in GO_BETWEENS and path.exists()
+        for project, target in self._projects.items():
             for file in self._naming(path, project):
                 if file.resolve() in self._targets:
                     continue
                 if (reason := why_not_a_page(file)) == "server template":
                     return None
-                if not reason and path in referenced_files(file, file.parent):
-                    pages.append(LocalPage(file, file.parent, root))
+                if not reason and (not traceable or path in referenced_files(file, file.parent)):
+                    pages.append(LocalPage(file, file.parent, target.root, target.fence))
                 if len(pages) > MOST_BYSTANDERS:
                     return None
         return pages

@@ -1,0 +1,1 @@
+"""Models, and the confined loop in which they work on a copy."""

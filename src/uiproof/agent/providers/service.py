@@ -1,0 +1,137 @@
+"""One request to a model's service, through pydantic-ai."""
+
+import contextlib
+import json
+import os
+import re
+from typing import Any
+
+import pydantic_ai
+from pydantic import TypeAdapter
+from pydantic_ai import exceptions, messages
+from pydantic_ai.direct import model_request
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+
+from uiproof.agent.failures import ModelError, category_of
+from uiproof.agent.messages import Reply, Request, ToolCall, Usage
+
+pydantic_ai.BANNER_ENABLED = False  # It calls home.
+
+REQUEST_SECONDS = 600
+# Retrying is ours, so that every attempt is recorded.
+SETTINGS = ModelSettings(max_retries=0, request_timeout=REQUEST_SECONDS, cache=True)
+_PARTS = TypeAdapter(list[messages.ModelResponsePart])
+
+
+class Service:
+    def __init__(self, name: str, base_url: str | None) -> None:
+        self._model = _model_for(name, base_url)
+        self._open = contextlib.AsyncExitStack()
+        self._entered = False
+
+    async def ask(self, request: Request) -> Reply:
+        if not self._entered:
+            self._entered = True
+            await self._open.enter_async_context(self._model)
+        tools = [
+            ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.schema)
+            for tool in request.tools
+        ]
+        history = self._history(request)
+        try:
+            response = await model_request(
+                self._model,
+                history,
+                model_settings=SETTINGS,
+                model_request_parameters=ModelRequestParameters(function_tools=tools),
+                instrument=False,
+            )
+        # Whatever the libraries raise may quote the service, so none of it is let through.
+        except Exception as error:
+            raise _failure(error) from None
+        return _reply_of(response)
+
+    async def close(self) -> None:
+        await self._open.aclose()
+
+    def _history(self, request: Request) -> list[messages.ModelMessage]:
+        images = [messages.BinaryContent(image.content, media_type=image.media_type) for image in request.images]
+        prompt = messages.UserPromptPart([request.prompt, *images] if images else request.prompt)
+        history: list[messages.ModelMessage] = [
+            messages.ModelRequest([messages.SystemPromptPart(request.instructions), prompt])
+        ]
+        for turn in request.turns:
+            reply = turn.reply
+            if reply.native:
+                history.append(
+                    messages.ModelResponse(_PARTS.validate_python(reply.native), provider_name=self._model.system)
+                )
+            else:
+                said = [messages.TextPart(reply.text or "(nothing)")] if reply.text or not reply.calls else []
+                calls = [messages.ToolCallPart(call.tool, call.sound_arguments, call.id) for call in reply.calls]
+                history.append(messages.ModelResponse([*said, *calls]))
+            returns: list[messages.ModelRequestPart] = [
+                messages.ToolReturnPart(call.tool, result, call.id)
+                for call, result in zip(reply.calls, turn.results, strict=False)
+            ]
+            history.append(messages.ModelRequest(returns or [messages.UserPromptPart(turn.results[0])]))
+        return history
+
+
+def _model_for(name: str, base_url: str | None) -> Model:
+    def provider(kind: str) -> Provider[Any]:
+        if not base_url:
+            return infer_provider(kind)
+        # A local endpoint often takes no key, but the clients insist on one.
+        key = os.environ.get(f"{kind.partition('-')[0].upper()}_API_KEY") or "none"
+        return infer_provider_class(kind)(base_url=base_url, api_key=key)  # type: ignore[call-arg]
+
+    kind = name.partition(":")[0]
+    try:
+        return infer_model(name, provider_factory=provider)
+    except ImportError:
+        detail = f"{kind} needs a package. Run `pip install 'pydantic-ai-slim[{kind}]'`."
+    except TypeError:
+        detail = f"{kind} takes no base URL."
+    except (exceptions.UserError, ValueError) as error:
+        variable = re.search(r"\b[A-Z][A-Z_]*_(?:KEY|URL|TOKEN)\b", str(error))
+        detail = f"{variable[0]} is not set." if variable else f"there is no provider {kind!r}."
+    raise ModelError("misconfigured", detail=detail)
+
+
+def _reply_of(response: messages.ModelResponse) -> Reply:
+    calls = [
+        ToolCall.parsed(
+            _whole(part.tool_name),
+            _whole(part.args if isinstance(part.args, str) else json.dumps(part.args or {})),
+            _whole(part.tool_call_id),
+        )
+        for part in response.tool_calls
+    ]
+    reply = Reply(_whole(response.text or ""), calls, Usage(response.usage.input_tokens, response.usage.output_tokens))
+    reasons = any(isinstance(part, messages.ThinkingPart) for part in response.parts)
+    if reasons and calls and all(isinstance(call.arguments, dict) for call in calls):
+        with contextlib.suppress(ValueError):
+            reply.native = json.loads(_PARTS.dump_json(list(response.parts)))
+    return reply
+
+
+def _whole(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no file can."""
+    return text.encode(errors="replace").decode()
+
+
+def _failure(error: Exception) -> ModelError:
+    evidence, retry_after = f"{type(error).__name__} {error}", getattr(error, "retry_after", None)
+    if isinstance(error, exceptions.ModelAuthenticationError):
+        return ModelError("unauthorized", evidence=evidence)
+    status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
+    if isinstance(error, exceptions.ModelQuotaExceededError) and status not in (401, 403):
+        return ModelError("out-of-quota", evidence=evidence)
+    if status >= 400:
+        return ModelError(category_of(status), evidence=evidence, retry_after=retry_after)
+    silent = isinstance(error, exceptions.ModelConnectionError | exceptions.ModelRequestTimeout)
+    return ModelError("unreachable" if silent else "bad-response", evidence=evidence, retry_after=retry_after)

@@ -1,0 +1,96 @@
+"""Runs any operation from the command line, and prints its result."""
+
+import asyncio
+import contextlib
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from uiproof.cli.main import EXIT_CODES
+from uiproof.cli.terminal import print_fix_report, print_report, progress
+from uiproof.errors import InputError
+from uiproof.judge.checker import Judge
+from uiproof.judge.inspection import Judged
+from uiproof.operations import OPERATIONS, Host, Operation
+from uiproof.runs.report import HtmlReport
+from uiproof.settings import JUDGING
+from uiproof.verdict import Call, FixReport, Report
+from uiproof.workspace.snapshot import display_name
+
+
+class Terminal(Host):
+    def __init__(self, report_folder: str | None) -> None:
+        self.wants_pictures = bool(report_folder)
+        self.html: HtmlReport | None = None
+        self.patch: bytes | None = None
+        self.bar = contextlib.ExitStack()
+        self._report_folder = report_folder
+
+    def stage(self, label: str, total: int) -> Callable[[], object]:
+        # Only now is the input known to be sound, so bad input leaves no folder behind.
+        self.html = self.html or (HtmlReport(Path(self._report_folder)) if self._report_folder else None)
+        self.bar.close()
+        return self.bar.enter_context(progress(label, total))
+
+    def judged(self, page: Judged) -> None:
+        if self.html:
+            self.html.add(page.verdict, page.pictures)
+
+    def patched(self, patch: bytes) -> None:
+        self.patch = patch
+
+    def say(self, text: str) -> None:
+        print(text, file=sys.stderr)
+
+
+def judge_for(arguments: Namespace) -> Judge:
+    return Judge(**{name: getattr(arguments, name, None) for name in JUDGING})
+
+
+def run(arguments: Namespace) -> int:
+    operation, terminal = _operation_of(arguments), Terminal(getattr(arguments, "report", None))
+
+    async def work() -> Report:
+        with terminal.bar:
+            async with judge_for(arguments) as judge:
+                return await operation.run(judge, terminal)
+
+    report, as_json = asyncio.run(work()), arguments.format == "json"
+    if as_json:
+        print(report.to_json())
+    elif isinstance(report, FixReport):
+        sys.stdout.buffer.write(terminal.patch or b"")
+        with contextlib.redirect_stdout(sys.stdout if terminal.patch is None else sys.stderr):
+            print_fix_report(report)
+    else:
+        print_report(report)
+    if terminal.html:
+        print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stderr if as_json else sys.stdout)
+    return EXIT_CODES[report.status]
+
+
+def _operation_of(arguments: Namespace) -> Operation:
+    kind = OPERATIONS[arguments.command]
+    values = {}
+    for parameter in kind.parameters():
+        value = getattr(arguments, parameter.name)
+        if parameter.kind == tuple[Call, ...]:
+            value = () if arguments.give_up and value is None else _calls_in(value)
+        if value is not None:
+            values[parameter.name] = tuple(value) if parameter.kind == tuple[str, ...] else value
+    return kind(**values)
+
+
+def _calls_in(given: str | None) -> tuple[Call, ...]:
+    if given is None and sys.stdin.isatty():
+        raise InputError("Give the calls as an argument or on stdin.")
+    try:
+        text = sys.stdin.buffer.read().decode("utf-8-sig") if given in (None, "-") else str(given)
+        calls = msgspec.json.decode(text, type=tuple[Call, ...] | Call)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        shape = '[{"tool": NAME, "arguments": {...}}, ...]'
+        raise InputError(f"The calls must be JSON of the form {shape}. {error}. Nothing was run.") from None
+    return calls if isinstance(calls, tuple) else (calls,)

@@ -1,0 +1,82 @@
+"""What an operation is, and what it may ask of the interface that runs it.
+
+These modules are read to build the command line, so each imports its workflow only when it runs.
+"""
+
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+import msgspec
+
+from uiproof.verdict import Report
+from uiproof.workspace.fence import Fence
+
+if TYPE_CHECKING:
+    from uiproof.judge.checker import Judge
+    from uiproof.judge.inspection import Judged
+
+
+class Host:
+    """The interface. This one shows nothing and confines nothing."""
+
+    fence = Fence()
+    wants_pictures = False
+
+    def stage(self, label: str, total: int) -> Callable[[], object]:
+        """Returns the function to call after each page."""
+        return lambda: None
+
+    def judged(self, page: "Judged") -> None:
+        """A page's verdict, with its pictures if they are wanted."""
+
+    def patched(self, patch: bytes) -> None:
+        """The patch that was asked for in place of changes, in the files' own encodings."""
+
+    def say(self, text: str) -> None:
+        """A remark that is no part of the result."""
+
+
+class Operation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A subclass gives the operation's name, its summary (the docstring's first line) and its arguments."""
+
+    # Whether it passes each page to `Host.judged`.
+    shows_pages: ClassVar[bool] = False
+    # Whether it judges by the settings of an earlier run, and so takes none.
+    continues: ClassVar[bool] = False
+
+    async def run(self, judge: "Judge", host: Host) -> Report:
+        raise NotImplementedError
+
+    @classmethod
+    def summary(cls) -> str:
+        return (cls.__doc__ or "").partition("\n")[0]
+
+    @classmethod
+    def parameters(cls) -> list["Parameter"]:
+        found = []
+        for field in msgspec.structs.fields(cls):
+            kind, meta = typing.get_args(field.type)
+            found.append(Parameter(field.name, kind, field.required, meta.description, **meta.extra))
+        return found
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Any
+    required: bool
+    description: str
+    metavar: str | None = None
+    positional: bool = False
+    # A model may not set it, so MCP does not offer it.
+    users_own: bool = False
+
+
+def about(description: str, metavar: str | None = None, **traits: bool) -> msgspec.Meta:
+    return msgspec.Meta(description=description, extra={"metavar": metavar, **traits})
+
+
+ModelName = Annotated[str | None, about("PROVIDER:NAME, codex, caller or replay:FILE", "MODEL", users_own=True)]
+BaseUrl = Annotated[str | None, about("the model's endpoint, if it is not the provider's own", "URL", users_own=True)]

@@ -1,0 +1,66 @@
+"""fix."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from uiproof.errors import InputError
+from uiproof.operations.base import BaseUrl, Host, ModelName, Operation, about
+from uiproof.verdict import FixReport
+
+if TYPE_CHECKING:
+    from uiproof.judge.checker import Judge
+    from uiproof.operations.session import Session
+
+
+class Fix(Operation):
+    """Repair pages, and apply only what is verified.
+
+    A search mends layout errors at once. What it leaves, and any task, goes to a model. If that model is you, the
+    result is a request: reply to it with `answer`.
+    """
+
+    targets: Annotated[list[str], about("an HTML file or a folder", "TARGET", positional=True)]
+    task: Annotated[str | None, about("a change for the model to make on every page, sound ones too", "TEXT")] = None
+    may_change: Annotated[
+        tuple[str, ...],
+        about("let the content and behaviour of these elements change; may be repeated", "SELECTOR", users_own=True),
+    ] = ()
+    diff: Annotated[bool, about("give the patch and change no file")] = False
+    no_model: Annotated[bool, about("use the search alone and call no model")] = False
+    model: ModelName = None
+    base_url: BaseUrl = None
+    max_rounds: Annotated[int | None, about("replies from the model for one page (60)", "N", users_own=True)] = None
+    max_tokens: Annotated[int | None, about("tokens for one page, in and out (500000)", "N", users_own=True)] = None
+
+    async def run(self, judge: "Judge", host: Host) -> FixReport:
+        from uiproof.operations.session import Session
+
+        session = Session.new(self, judge)
+        if self.task is not None and not (self.task.strip() and session.choice):
+            raise InputError("A task needs a model: pass --model." if self.task.strip() else "The task is empty.")
+        return await self.proceed(judge, host, session)
+
+    async def proceed(self, judge: "Judge", host: Host, session: "Session") -> FixReport:
+        from uiproof.runs.ledger import Ledger
+        from uiproof.workflows.fix.operation import Repairs
+        from uiproof.workspace.targets import local_pages
+
+        host.fence.admit(self.targets)
+        pages, skipped = local_pages(self.targets, judge.settings.root)
+        if not self.diff and (recovered := session.runs.promoter.recover()):
+            host.say(recovered)
+        async with session.opened("fix", recorded=not self.diff):
+            ledger = Ledger(session.runs, session.run, write=not self.diff)
+            bench = replace(judge.bench, may_change=self.may_change)
+            repairs = Repairs(bench, judge.turns, ledger, session.run, session.journal, host.stage, bool(self.task))
+            repairs.models = session.models
+            if model := session.model:
+                from uiproof.workflows.fix.assistant import Assistant
+
+                limits = session.settings
+                at_once = 1 if model.choice.kind == "caller" else limits.jobs
+                repairs.assistant = Assistant(model, self.task, limits.max_rounds, limits.max_tokens, at_once)
+            report = await repairs.carry_out([host.fence.around(page) for page in pages], skipped)
+        if self.diff and not report.request:
+            host.patched(ledger.patch())
+        return report

@@ -1,0 +1,104 @@
+"""Hands each page that the search has left to the model."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from uiproof.agent import prompts
+from uiproof.agent.draft import Draft
+from uiproof.agent.loop import Conversation
+from uiproof.agent.model import Model
+from uiproof.agent.tools import Toolbox
+from uiproof.errors import UnavailableError
+from uiproof.judge.inspection import together
+from uiproof.verdict import count, diagnostic_of
+from uiproof.workflows.fix.gate import Gate
+from uiproof.workflows.fix.job import Job
+from uiproof.workflows.fix.standings import Standing, Talk
+from uiproof.workspace.targets import LocalPage
+
+MOST_FILES_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Assistant:
+    model: Model
+    task: str | None
+    max_rounds: int
+    max_tokens: int
+    at_once: int
+
+    async def mend_all(self, job: Job, ended: Callable[[Standing], object]) -> None:
+        """Raises Waiting when the caller is to answer."""
+        # Steps name pages from their common folder, so that a recording plays wherever the pages are.
+        top = Path(os.path.commonpath([page.path.parent for page in job.pages]))
+
+        async def work(lanes: Iterator[list[LocalPage]]) -> None:
+            for page in (page for lane in lanes for page in lane):
+                standing = job.standings[page.name]
+                if standing.needs_model(task=job.task):
+                    name = page.path.relative_to(top).as_posix().encode(errors="replace").decode()
+                    standing.talk = await self._converse(job, page, name)
+                    job.standings.save(standing)
+                    ended(standing)
+
+        lanes = iter(_lanes(job))
+        await together(work(lanes) for _ in range(self.at_once))
+
+    async def _converse(self, job: Job, page: LocalPage, name: str) -> Talk:
+        standing, model = job.standings[page.name], self.model
+        draft = Draft(page.site().root, job.ledger.files, [Path(each).resolve() for each in standing.loads])
+        gate = Gate(job, page, draft)
+
+        async def opening() -> str:
+            return model.redact(self._prompt(job, standing, draft, gate))
+
+        talk = Conversation(
+            name,
+            prompts.read("fix"),
+            await model.journal.step(f"prompt {name}", str, opening),
+            model,
+            Toolbox(draft, standing.encoding, model.redact),
+            gate,
+            self.max_rounds,
+            self.max_tokens,
+        )
+        stopped = failure = None
+        try:
+            stopped = await talk.run()
+        except UnavailableError as error:
+            failure = diagnostic_of(error)
+        transcript = model.redact(talk.request("", talk.turns).transcribed() + f"\n\n{stopped or ''}")
+        patch = gate.patch() if stopped or failure else b""
+        return Talk(
+            rounds=len(talk.turns),
+            tokens=talk.tokens,
+            tokens_estimated=talk.estimated,
+            transcript=job.run.keep_text(f"transcripts/{standing.number}.md", transcript.rstrip().encode() + b"\n"),
+            last_patch=job.run.keep_text(f"unverified/{standing.number}.diff", patch) if patch else None,
+            stopped=stopped,
+            failure=failure,
+        )
+
+    def _prompt(self, job: Job, standing: Standing, draft: Draft, gate: Gate) -> str:
+        parts = [f"Task: {self.task}"] if self.task else []
+        if job.bench.may_change:
+            parts.append(f"Content and behaviour may change within: {', '.join(job.bench.may_change)}")
+        # Warnings are no reason for a rejection, and would only draw edits.
+        parts.append(gate.for_model(standing.verdict.text(warnings=False)))
+        draft.hold_loaded()
+        sizes = [f"{name} ({count(len(held.splitlines()), 'line')})" for name, (_, held) in draft.held.items()]
+        parts.append(f"It loads: {', '.join(sizes[:MOST_FILES_NAMED])}" + ", ..." * (len(sizes) > MOST_FILES_NAMED))
+        if standing.encoding.lower() != "utf-8":
+            parts.append(f"It is saved as {standing.encoding}. The file tools convert that; shell commands do not.")
+        return "\n\n".join(parts)
+
+
+def _lanes(job: Job) -> list[list[LocalPage]]:
+    """Pages whose first error lies in the same file go one after another, since mending one may mend them all."""
+    lanes: dict[str, list[LocalPage]] = {}
+    for page in job.pages:
+        places = (error.location.file for error in job.standings[page.name].before.errors if error.location)
+        lanes.setdefault(next(places, page.name), []).append(page)
+    return list(lanes.values())

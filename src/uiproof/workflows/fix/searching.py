@@ -1,0 +1,76 @@
+"""The first step of a run: the search on every page, with what it verified kept."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from uiproof.judge.inspection import Bench
+from uiproof.runs.ledger import Ledger
+from uiproof.runs.store import Run
+from uiproof.verdict import Picture
+from uiproof.workflows.fix.batch import Batch, changed_paths
+from uiproof.workflows.fix.standings import Standing
+from uiproof.workspace.promotion import Change, StaleError
+from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.targets import LocalPage
+
+
+async def search_all(
+    bench: Bench,
+    turns: asyncio.Semaphore,
+    pages: Sequence[LocalPage],
+    ledger: Ledger,
+    run: Run | None,
+    done: Callable[[], object],
+) -> list[Standing]:
+    numbers = {page.path: number for number, page in enumerate(pages, 1)}
+    pictures: dict[Path, dict[str, list[Picture]]] = {page.path: {} for page in pages}
+
+    def keep(page: LocalPage, side: str, taken: list[Picture]) -> None:
+        assert run
+        pictures[page.path][side] = run.keep_pictures(numbers[page.path], side, taken)
+        run.event("judged", page=page.name, side=side)
+
+    batch = Batch(bench, turns, pages, keep if run else None)
+    await batch.run(done)
+    kept, notes = _keep(batch, ledger)
+    standings = []
+    for page in pages:
+        progress = batch.progress[page.path]
+        standing = Standing(
+            number=numbers[page.path],
+            before=progress.before,
+            verdict=progress.before,
+            loads=[display_name(path) for path in progress.judged],
+            encoding=progress.encoding,
+            pictures=pictures[page.path],
+            note=notes.get(page.path),
+        )
+        if not kept.isdisjoint(progress.judged):
+            standing.changed, standing.verdict = True, progress.after
+            standing.changes, standing.patch = progress.descriptions, progress.patch.decode(errors="replace")
+        standings.append(standing)
+    return standings
+
+
+def _keep(batch: Batch, ledger: Ledger) -> tuple[set[Path], dict[Path, str]]:
+    """The files whose changes were kept, and for the pages whose changes were not, the reason."""
+    originals, copy = batch.original.originals, batch.copy
+    groups, notes = batch.groups(), dict[Path, str]()
+    while groups:
+        pages = [each for group in groups for each in group]
+        paths = changed_paths(pages, copy)
+        try:
+            ledger.keep(
+                [Change(path, originals[path], copy.changes[path]) for path in sorted(paths)],
+                {path: originals[path] for each in pages for path in each.judged},
+            )
+        except StaleError as stale:
+            for group in list(groups):
+                if edited := [path for path in stale.paths if any(path in each.judged for each in group)]:
+                    groups.remove(group)
+                    note = f"Not applied: {display_name(edited[0])} changed during the run. Run fix again."
+                    notes |= {each.page.path: note for each in group}
+        else:
+            return paths, notes
+    return set(), notes
