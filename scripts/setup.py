@@ -1,4 +1,4 @@
-"""Sets up a checkout with nothing but Python: uv, .venv and a browser. Does nothing twice."""
+"""Sets up a checkout with nothing but Python: uv, .venv, a browser and a sandbox. Does nothing twice."""
 
 import hashlib
 import os
@@ -22,6 +22,12 @@ def works(*command):
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
+def apt_install(package):
+    sudo = ["sudo"] if os.geteuid() else []
+    run(*sudo, "apt-get", "update")
+    run(*sudo, "apt-get", "install", "-y", package)
+
+
 def find_uv():
     if found := shutil.which("uv") or shutil.which(str(TOOLS / "bin/uv")):
         return found
@@ -30,9 +36,7 @@ def find_uv():
     else:
         # Debian ships Python without pip or the means to make an environment that has it.
         if not works(sys.executable, "-c", "import ensurepip"):
-            sudo = ["sudo"] if os.geteuid() else []
-            run(*sudo, "apt-get", "update")
-            run(*sudo, "apt-get", "install", "-y", "python3-venv")
+            apt_install("python3-venv")
         run(sys.executable, "-m", "venv", TOOLS)
         run(TOOLS / "bin/pip", "install", "--quiet", "uv")
     return TOOLS / "bin/uv"
@@ -59,6 +63,16 @@ def install_browser():
         run(PYTHON, "-m", "uiproof", "doctor")
 
 
+def install_sandbox():
+    if sys.platform != "linux" or shutil.which("bwrap"):
+        return
+    if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
+        apt_install("bubblewrap")
+    else:
+        print("Install bubblewrap with your package manager. Until then, models get no shell.", file=sys.stderr)
+
+
 if __name__ == "__main__":
     install_packages()
     install_browser()
+    install_sandbox()
