@@ -178,3 +178,17 @@ def test_mending_a_script_excuses_only_what_that_script_takes_away(warm, old, ne
     write({"old.html": THROWING, "new.html": THROWING.replace("cuont", "count").replace(old, new)})
     verdict = warm.run(warm.checker().compare("old.html", "new.html"))
     assert (verdict.valid, "Prices include tax" in verdict.text()) == (not old, bool(old))
+
+
+def test_what_the_browser_did_for_a_dead_script_is_not_owed(compare):
+    form = '<a href="#end">Skip</a><form><input name=guest required aria-label=Guest><button>Book</button></form><p id=end>End</p>'
+    script = (
+        "<script>document.forms[0].onsubmit = (event) => { event.preventDefault(); end.append(' Booked'); };</script>"
+    )
+    tall = "form { margin-bottom: 1500px }"
+    assert codes(compare(page(script + form, tall), page(form + script))) == []
+
+
+def test_a_sandboxed_frame_with_listeners_is_passed_over(compare):
+    body = f"""{WIDE}<button>Go</button><iframe title=Inner sandbox=allow-scripts srcdoc="<p onclick=1>Inner"></iframe><script>1</script>"""
+    assert codes(compare(page(body, BROKEN), page(body.replace(">1<", ">2<"), MENDED))) == []

@@ -61,9 +61,9 @@ def test_the_caller_can_give_up_a_page_or_end_the_run():
     write({"site/two.html": THROWS})
     report = uiproof.fix("site", model="caller", offline=True, viewports=["400x800"])
     assert (report.status, bool(report)) == ("waiting", False)
-    report = uiproof.answer(report.request.id, give_up=True)
+    report = uiproof.answer(report.request.id, give_up="No idea.")
     assert ([result.note for result in report.results], "two.html" in report.request.prompt) == (
-        ["The caller gave up."],
+        ['The caller gave up: "No idea."'],
         True,
     )
     report = uiproof.resume(no_model=True)

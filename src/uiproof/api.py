@@ -46,7 +46,7 @@ class Checker(Judge):
         fix.targets = [os.fspath(target) for target in targets]
         return await fix.run(self, Host())
 
-    async def answer(self, request: str, calls: Calls = (), *, give_up: bool = False) -> FixReport:
+    async def answer(self, request: str, calls: Calls = (), *, give_up: str | None = None) -> FixReport:
         """Answer a report's `request`, by its id, with calls such as `{"tool": ..., "arguments": {...}}`."""
         return await _built(operations.Answer, request=request, calls=list(calls), give_up=give_up).run(self, Host())
 
@@ -71,7 +71,7 @@ def fix(*targets: Location, **options: Any) -> FixReport:
     return _once(lambda checker: checker.fix(*targets, **arguments), options)
 
 
-def answer(request: str, calls: Calls = (), *, give_up: bool = False) -> FixReport:
+def answer(request: str, calls: Calls = (), *, give_up: str | None = None) -> FixReport:
     """Answer the request that a run with `model="caller"` waits on."""
     return _once(lambda checker: checker.answer(request, calls, give_up=give_up), {})
 

@@ -144,7 +144,8 @@ class Repair(Verdict, kw_only=True):
         """The outcome, then what was changed and what was not."""
         kept = ", ".join(filter(None, (self.transcript, self.last_patch)))
         notes = [*self.changes, self.note, f"Kept: {kept}" if kept and not self.valid else None]
-        return [self.outcome + (f" ({self.effort})" if self.effort else ""), *(shorten(n, 300) for n in notes if n)]
+        remarks = "; ".join(filter(None, ("partly repaired" * (self.applied and not self.valid), self.effort)))
+        return [self.outcome + (f" ({remarks})" if remarks else ""), *(shorten(n, 300) for n in notes if n)]
 
     def text(self, *, warnings: bool = True) -> str:
         outcome, *notes = self.headline()

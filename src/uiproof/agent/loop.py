@@ -11,7 +11,7 @@ from uiproof.agent.draft import RefusalError
 from uiproof.agent.messages import Reply, Request, Turn
 from uiproof.agent.model import Model
 from uiproof.agent.tools import Bash, MarkComplete, ReadFile, Toolbox
-from uiproof.verdict import count
+from uiproof.verdict import count, quote
 
 MOST_SAME_REJECTIONS = 4
 MOST_CALLS = 20
@@ -55,7 +55,7 @@ class Conversation:
             self.tokens += reply.usage.tokens
             self.estimated |= reply.usage.estimated
             if reply.gave_up:
-                return "The caller gave up."
+                return f"The caller gave up: {quote(reply.text, 250)}"
             done = await self._step(number, partial(self._carry_out, reply))
             self.turns.append(Turn(reply, done.results))
             if done.accepted:

@@ -145,7 +145,9 @@ class Toolbox:
         self.draft.take(given, ran.files)
         output = self._redact(ran.output).rstrip()
         if len(output) > LONGEST_OUTPUT:
-            output = f"{output[:LONGEST_OUTPUT]}\n... the rest is cut."
+            output = (
+                f"{output[:LONGEST_OUTPUT]}\n... cut at {LONGEST_OUTPUT:,} characters. Ask for less, or use read_file."
+            )
         notes = [output]
         if ran.status:
             notes.append(

@@ -97,7 +97,11 @@ class Tab:
         nodes = [
             self.session.send("DOM.resolveNode", backendNodeId=each, executionContextId=context) for each in backend_ids
         ]
-        handles = [{"objectId": node["object"]["objectId"]} for node in await asyncio.gather(*nodes)]
+        # A node in a frame of another origin has no handle here, and one that has just gone has none at all.
+        found = [
+            node["object"] for node in await asyncio.gather(*nodes, return_exceptions=True) if isinstance(node, dict)
+        ]
+        handles = [{"objectId": each["objectId"]} for each in found if "objectId" in each]
         call = {"functionDeclaration": f"uiproof.{name}", "executionContextId": context, "arguments": handles}
         _result(await self.session.send("Runtime.callFunctionOn", **call))
 

@@ -53,7 +53,7 @@ def _how_to_answer(request: CallerRequest) -> str:
         f"uiproof answer {request.id} <<'END'\n"
         '[{"tool": "NAME", "arguments": {"NAME": "VALUE"}}]\n'
         "END\n"
-        f"If it cannot be done: uiproof answer {request.id} --give-up"
+        f"If it cannot be done: uiproof answer {request.id} --give-up 'WHY'"
     )
 
 

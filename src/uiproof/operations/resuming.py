@@ -62,7 +62,7 @@ class Answer(Operation):
     calls: Annotated[
         tuple[Call, ...], about("calls of the tools that the request lists", "CALLS", positional=True)
     ] = ()
-    give_up: Annotated[bool, about("leave this page for a person, and go on")] = False
+    give_up: Annotated[str | None, about("leave this page for a person, saying why, and go on", "REASON")] = None
 
     async def run(self, judge: "Judge", host: Host) -> FixReport:
         from uiproof.agent.messages import Reply, ToolCall
@@ -70,7 +70,8 @@ class Answer(Operation):
         run_id, _, number = self.request.rpartition(".")
         if not run_id or not number.isdigit():
             raise InputError("A request's id is its run's id, a dot and a number. `uiproof resume` shows it again.")
-        if bool(self.calls) == self.give_up:
-            raise InputError("Give at least one call, or else give up.")
-        reply = Reply(calls=[ToolCall(call.tool, call.arguments) for call in self.calls], gave_up=self.give_up)
+        if bool(self.calls) == bool(self.give_up):
+            raise InputError("Give at least one call, or else a reason to give up.")
+        calls = [ToolCall(call.tool, call.arguments) for call in self.calls]
+        reply = Reply(self.give_up or "", calls, gave_up=bool(self.give_up))
         return await Resume(run_id=run_id).run(judge, host, (self.request, reply))

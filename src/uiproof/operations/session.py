@@ -78,6 +78,8 @@ class Session:
                 self._keep_plan(run, self.choice, earlier)
                 if self.answer:
                     self.model.take_answer(*self.answer)
+            run.record.status, run.record.summary = "unfinished", ""
+            run.save()
             try:
                 yield
             finally:
@@ -106,7 +108,6 @@ class Session:
             if earlier:
                 trust.revoke(_subject(run, earlier))
             run.record.resumable = True
-            run.save()
 
 
 def plan_of(run: Run) -> Plan:

@@ -14,6 +14,7 @@ from uiproof.rules._base import Finding, Rule, View
 from uiproof.verdict import quote
 
 MOST_FRAMES = 3
+IN_NO_FILE = " It is in no file of its own: look at scripts that are built from strings, such as a frame's srcdoc."
 
 
 async def judge(view: View) -> list[Finding]:
@@ -29,7 +30,7 @@ async def judge(view: View) -> list[Finding]:
         findings.append(
             Finding(
                 f"{kind}{', silenced by the page' * error.silenced}: {quote(text, 200)}.{callers}",
-                "Mend the code that fails; do not silence or delete it.",
+                "Mend the code that fails; do not silence or delete it." + ("" if error.frames else IN_NO_FILE),
                 facts={"error": text, "stack": stack},
                 frames=error.frames,
                 # One line that throws on every tick is one fault, whatever numbers its message carries.

@@ -12,4 +12,4 @@ Instead, mend the page with the files that it has. If it needs the library, add 
 
 from uiproof.rules._base import Rule
 
-RULE = Rule("OUTSIDE_URL_ADDED", "error", "gate", __name__, suggestion="Use only files that the site already has.")
+RULE = Rule("OUTSIDE_URL_ADDED", "error", "gate", __name__, suggestion="Do without that address.")

@@ -11,6 +11,7 @@ API call, or another site's optional file.
 Instead, correct the address or add the file.
 """
 
+import difflib
 import os
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ from urllib.parse import urlsplit
 from uiproof.browser.journal import Request
 from uiproof.rules._base import Finding, Rule, View
 from uiproof.verdict import shorten
+from uiproof.workspace.snapshot import jailed
 
 NOUNS = {"Document": "page", "XHR": "request for", "Fetch": "request for", "Other": "file", "TextTrack": "text track"}
 # Asked for by the browser on its own account, or only in case they are needed.
@@ -89,7 +91,20 @@ def _advice(view: View, request: Request) -> str:
             return "Dotfiles, unreadable files and links that leave the root are not served. Move it, or set --root."
         if spelled := _other_case(root, name):
             return f"The file is named {spelled}; letter case matters on most servers."
+        if (path := jailed(root, name)) and (alike := _alike(path)):
+            return f"Correct the address, or add the file. That folder has {shorten(', '.join(alike), 80)}."
     return "Correct the address, or add the file."
+
+
+def _alike(missing: Path) -> list[str]:
+    """Files of the same type beside it, the nearest in name first."""
+    try:
+        names = [
+            path.name for path in missing.parent.iterdir() if path.suffix == missing.suffix and path.name[0] != "."
+        ]
+    except (OSError, ValueError):
+        return []
+    return difflib.get_close_matches(missing.name, sorted(names), n=2, cutoff=0.3)
 
 
 def _other_case(root: Path, name: str) -> str | None:

@@ -62,4 +62,6 @@ def pending(journal: Journal) -> Pending | None:
 
 
 def not_waiting(request_id: str, run: Run) -> InputError:
-    return InputError(f"The run is not waiting for {request_id}. Resume run {run.record.id} to see what it waits for.")
+    return InputError(
+        f"The run is not waiting for {request_id}. Resume run {run.record.id} to see what it waits for, or to end it."
+    )

@@ -88,6 +88,8 @@
       parent: parent && numberOf(parent),
       values: valuesOf(element, pseudo, names),
       parentDisplay: parentStyle?.display ?? "",
+      parentScrolls: /auto|scroll/.test(parentStyle?.overflowX),
+      parentHidden: parentStyle?.visibility === "hidden",
       parentWhiteSpace: parentStyle?.whiteSpace ?? "",
       parentWordBreak: parentStyle?.wordBreak ?? "",
       parentFontSize: parentStyle?.fontSize ?? "",

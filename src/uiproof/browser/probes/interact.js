@@ -42,6 +42,13 @@
     return style.cursor === "pointer" && getComputedStyle(uiproof.parentOf(element) ?? element).cursor !== "pointer";
   }
 
+  // Only the browser answers: it jumps to an anchor, or points at a field that is not filled in. How that looks
+  // depends on where the page happens to be scrolled to.
+  const isNative = (element) =>
+    !listening.has(element) &&
+    (element.fitsSelector("a[href^='#']") ||
+      (element.type === "submit" && Boolean(element.form?.fitsSelector(":invalid:not([novalidate])"))));
+
   function signature(element) {
     const names = uiproof.namesOf(element);
     const twins = everyElement().filter(
@@ -53,6 +60,7 @@
       names,
       context: contextOf(element),
       place: twins.indexOf(element),
+      native: isNative(element),
       label: uiproof.labelOf(element).replace(/\s+/g, " ").slice(0, 60) || uiproof.shortName(element),
     };
   }

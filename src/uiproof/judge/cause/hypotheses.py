@@ -152,7 +152,7 @@ def _rigid_containers(it: Suspect) -> Iterator[Hypothesis]:
         yield it.off(92, "justify-content", f"write `safe {it['justify-content']}`, since nothing scrolls to the start")
     if it.tag == "fieldset" or (re.search("flex|grid", it.facts["parentDisplay"]) and it["min-width"] == "auto"):
         yield it.add(69, "min-width: 0", "so that it can be narrower than its content")
-    if it.tag == "table":
+    if it.tag == "table" and not it.facts["parentScrolls"]:
         change = {"display": "block", "overflow-x": "auto", "contain": "inline-size"}
         yield Hypothesis(72, it, change, "wrap it in a container with `overflow-x: auto`", attribute="")
     if it["overflow-x"] != "visible" and it["position"] == "static" and it.facts["role"] == "ancestor":
@@ -284,7 +284,7 @@ def hidden(it: Suspect) -> Iterator[Hypothesis]:
         yield it.off(95, "opacity", advice, "1")
     if it["display"] == "none":
         yield Hypothesis(95, it, {"display": "block"}, advice, ("display",), attribute="hidden")
-    if it["visibility"] != "visible":
+    if it["visibility"] != "visible" and not it.facts["parentHidden"]:
         yield it.off(94, "visibility", advice, "visible")
     if it["height"] == "0px" or it["max-height"] == "0px":
         yield Hypothesis(80, it, {"height": "auto", "max-height": "none"}, advice, ("max-height", "height"))

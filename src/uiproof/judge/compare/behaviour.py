@@ -47,7 +47,7 @@ async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, m
     working = {_name(effect) for effect in old.effects if effect.appeared or effect.vanished or effect.notices}
     for _ in range(MOST_PASSES):
         for was, now in zip(old.effects, new.effects, strict=True):
-            if _may_differ(was, now, working):
+            if _may_differ(was, now, working, mended=mended):
                 break
             if difference := _difference(was, now, leeway):
                 result.difference = f"{VERBS[was.step['action']]} {quote(was.step['target']['label'], 30)} {difference}"
@@ -55,7 +55,9 @@ async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, m
         else:
             break
         # From here on the versions are rightly in different states, so both start again without such steps.
-        parted = [pair for pair in zip(old.effects, new.effects, strict=True) if _may_differ(*pair, working)]
+        parted = [
+            pair for pair in zip(old.effects, new.effects, strict=True) if _may_differ(*pair, working, mended=mended)
+        ]
         result.gained |= any(now.visible for _, now in parted)
         steps = [step for step in steps if all(step["target"] != was.step["target"] for was, _ in parted)]
         old, new = await together(_replayed(survey, viewport, steps) for survey in (before, after))
@@ -73,10 +75,13 @@ def _name(effect: Effect) -> str:
     return f"{effect.step['action']} {effect.step['target'].get('names')} {effect.step['target'].get('place')}"
 
 
-def _may_differ(was: Effect, now: Effect, working: set[str]) -> bool:
+def _may_differ(was: Effect, now: Effect, working: set[str], *, mended: bool) -> bool:
     """A control that was broken may do anything now. One that has gone is a loss of content, not of behaviour."""
     if was.step["action"] == "wait":
         return False
+    # Where a script had died, a form that only reloaded its own page was waiting for its handler.
+    if mended and was.notices != now.notices and any(notice.startswith("goes to this page") for notice in was.notices):
+        return not now.error
     # A control that worked at another step was not broken here: it was refusing, as at a limit or on bad input.
     works_now = _name(was) not in working and ((now.visible and not was.visible) or bool(now.appeared or now.vanished))
     return was.error is not None or was.taken != now.taken or (works_now and not now.error)
@@ -115,7 +120,10 @@ def _difference(was: Effect, now: Effect, leeway: Leeway) -> str | None:
         return f"now throws {quote(now.error, 100)}."
     held = now.words + now.unshown if leeway.tucked_away else now.words
     absent = [word for word, number in was.appeared.items() if held[word] < number]
-    if was.visible and not now.visible and (absent or not was.appeared):
+    did_something = (
+        was.appeared or was.vanished or was.notices or (was.repainted and not was.step["target"].get("native"))
+    )
+    if did_something and not now.visible and (absent or not was.appeared):
         shown = ", ".join(quote(text, 30) for text in was.new_texts[:2] if text)
         return f"does nothing now; it {f'showed {shown}' if shown else 'changed the page'} before."
     if leeway.excuses(was, now):

@@ -90,12 +90,12 @@ class Judgement:
         if not self.after.fenced:
             return []
         texts = self.changes.old.values(), self.changes.new.values()
-        return [
-            self._diagnostic(
-                outside_url_added.RULE, None, f"The page now asks for {quote(url, 120)}, which it did not before."
-            )
-            for url in added_addresses(self.before.outside, self.after.outside, *texts)
-        ]
+        found = []
+        for url in added_addresses(self.before.outside, self.after.outside, *texts):
+            file = next((name for name, text in self.changes.new.items() if name and url in text), None)
+            message = f"{file or 'The page'} now asks for {quote(url, 120)}, which the page did not load before."
+            found.append(self._diagnostic(outside_url_added.RULE, None, message))
+        return found
 
     async def _differences(self) -> list[Diagnostic]:
         before, after = self.before, self.after

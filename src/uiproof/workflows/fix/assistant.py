@@ -12,7 +12,7 @@ from uiproof.agent.model import Model
 from uiproof.agent.tools import Toolbox
 from uiproof.errors import UnavailableError
 from uiproof.judge.inspection import together
-from uiproof.verdict import count, diagnostic_of
+from uiproof.verdict import conclude, count, diagnostic_of, shorten
 from uiproof.workflows.fix.gate import Gate
 from uiproof.workflows.fix.job import Job
 from uiproof.workflows.fix.standings import Standing, Talk
@@ -86,7 +86,12 @@ class Assistant:
         if job.bench.may_change:
             parts.append(f"Content and behaviour may change within: {', '.join(job.bench.may_change)}")
         # Warnings are no reason for a rejection, and would only draw edits.
-        parts.append(gate.for_model(standing.verdict.text(warnings=False)))
+        verdict = conclude(
+            standing.verdict.target, standing.verdict.validation_profile_version, standing.verdict.errors
+        )
+        parts.append(gate.for_model(verdict.text()))
+        if standing.changes:
+            parts.append("A search has already changed the files: " + shorten(" | ".join(standing.changes), 500))
         draft.hold_loaded()
         sizes = [f"{name} ({count(len(held.splitlines()), 'line')})" for name, (_, held) in draft.held.items()]
         parts.append(f"It loads: {', '.join(sizes[:MOST_FILES_NAMED])}" + ", ..." * (len(sizes) > MOST_FILES_NAMED))
