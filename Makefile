@@ -22,13 +22,13 @@ lint: setup node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	npx eslint .
-	npx prettier --check --log-level warn "src/**/*.js" "!**/vendor/**"
+	npx prettier --check --log-level warn "src/**/*.{js,mjs}" "!**/vendor/**"
 	cmp node_modules/axe-core/axe.min.js src/uiproof/browser/vendor/axe.min.js
 
 format: setup node_modules
 	$(BIN)/ruff check --fix-only -q .
 	$(BIN)/ruff format -q .
-	npx prettier --write --log-level warn "src/**/*.js" "!**/vendor/**"
+	npx prettier --write --log-level warn "src/**/*.{js,mjs}" "!**/vendor/**"
 
 docs: setup
 	$(BIN)/python scripts/generate_docs.py

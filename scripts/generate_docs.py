@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from uiproof.cli.explain import entries
-from uiproof.cli.main import build_parser
+from uiproof.cli.parser import build_parser
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 
@@ -32,14 +32,14 @@ def rule_reference():
 def help_of(command):
     os.environ["COLUMNS"] = "110"
     with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
-        build_parser().parse_args([command, "--help"])
+        build_parser().parse_args([*command.split(), "--help"])
     return printed.getvalue()
 
 
 def generated():
     pages = {DOCS / "rules.md": rule_reference()}
     for page in DOCS.glob("*.md"):
-        block = re.compile(r"(<!-- help: (\w+) -->\n```text\n).*?(```)", re.DOTALL)
+        block = re.compile(r"(<!-- help: ([\w ]+) -->\n```text\n).*?(```)", re.DOTALL)
         text, found = block.subn(lambda match: match[1] + help_of(match[2]) + match[3], page.read_text())
         if found:
             pages[page] = text

@@ -155,3 +155,14 @@ def ask(warm, serve, monkeypatch):
         return warm.run((checker or warm.checker()).fix(*targets, model=model, base_url=url, **arguments)), script
 
     return ask
+
+
+@pytest.fixture
+def tool(warm):
+    """Runs a component operation in a new workspace."""
+
+    def tool(operation, **arguments):
+        return warm.run(warm.checker().run(operation, **arguments))
+
+    tool("init_workspace")
+    return tool

@@ -14,8 +14,10 @@ HERE = Path(__file__).parent
 LONG = "A sentence that is much too long for one line of a phone, and that goes on for a good while after that."
 
 
-# The gate's rules need a model, and are in test_agent.py.
-@pytest.mark.parametrize("code", [code for code, rule in all_rules().items() if rule.source != "gate"])
+# The gate's rules need a model, and the components' a component. They have test files of their own.
+@pytest.mark.parametrize(
+    "code", [code for code, rule in all_rules().items() if rule.source != "gate" and not rule.is_for_components]
+)
 def test_what_a_rule_prints(warm, monkeypatch, capsys, code):
     monkeypatch.chdir(HERE / "rules")
     after, before = Path(f"{code.lower()}.html"), Path(f"{code.lower()}.before.html")

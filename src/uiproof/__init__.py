@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from uiproof.api import Checker, answer, check, compare, fix, resume
+    from uiproof.api import Checker, answer, check, compare, fix, resume, run
     from uiproof.errors import InputError
     from uiproof.verdict import Comparison, Diagnostic, FixReport, Location, Repair, Report, Verdict
 
@@ -24,9 +24,13 @@ __all__ = [
     "compare",
     "fix",
     "resume",
+    "run",
 ]
 
-_HOMES = {"InputError": "errors", **dict.fromkeys(("Checker", "answer", "check", "compare", "fix", "resume"), "api")}
+_HOMES = {
+    "InputError": "errors",
+    **dict.fromkeys(("Checker", "answer", "check", "compare", "fix", "resume", "run"), "api"),
+}
 
 
 def __getattr__(name: str) -> object:

@@ -12,6 +12,7 @@ from uiproof import operations
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge, Location
 from uiproof.operations import Host
+from uiproof.settings import JUDGING
 from uiproof.verdict import Comparison, FixReport, Report, Verdict, combine, extend, overall_grade
 
 T = TypeVar("T")
@@ -54,6 +55,19 @@ class Checker(Judge):
         """Go on with a run. The arguments are the flags of `uiproof resume`."""
         return await _built(operations.Resume, run_id=run, **arguments).run(self, Host())
 
+    async def run(self, operation: str, /, **arguments: Any) -> Any:
+        """Any operation by its name, such as "create_component", with the arguments that its tool takes."""
+        if operation not in operations.OPERATIONS:
+            raise InputError(f"There is no operation {operation!r}. There are: {', '.join(operations.OPERATIONS)}.")
+        plain = {name: os.fspath(each) if isinstance(each, os.PathLike) else each for name, each in arguments.items()}
+        return await _built(operations.OPERATIONS[operation], **plain).run(self, Host())
+
+
+def run(operation: str, /, **arguments: Any) -> Any:
+    """Any operation by its name. The arguments are its own, and the options of `Checker`."""
+    options = {name: arguments.pop(name) for name in JUDGING if name in arguments}
+    return _once(lambda checker: checker.run(operation, **arguments), options)
+
 
 def check(target: Location, **options: Any) -> Verdict:
     """Judge a file, a folder or a URL. The options are those of `Checker`."""
@@ -81,7 +95,7 @@ def resume(run: str | None = None, **arguments: Any) -> FixReport:
     return _once(lambda checker: checker.resume(run, **arguments), {})
 
 
-def _built(kind: type[T], **arguments: object) -> T:
+def _built(kind: type[T], /, **arguments: object) -> T:
     try:
         return msgspec.convert(arguments, kind)
     except msgspec.ValidationError as error:

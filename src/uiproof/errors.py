@@ -18,6 +18,7 @@ class UnavailableError(Exception):
 UNAVAILABLE_CODES = {
     "BROWSER_UNAVAILABLE": "No browser was found, it did not start, or it crashed twice on this page.",
     "CHECK_TIMED_OUT": "The time limit passed, and no script of the page was found to be the cause.",
+    "COMPONENT_CHECK_UNAVAILABLE": "The compiler or the browser failed, timed out or was too busy for a component.",
     "DEPENDENCY_UNAVAILABLE": "The page needs a script, stylesheet or data from another site, and that did not arrive.",
     "MODEL_UNAVAILABLE": "The model's service refused the key, could not be reached, or kept failing.",
     "TARGET_UNREACHABLE": "No server answered at the URL.",

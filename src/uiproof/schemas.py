@@ -1,8 +1,13 @@
 """JSON schemas for models and MCP clients, who pay for every character."""
 
+import re
 from typing import Any
 
 import msgspec
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
 
 
 def schema_of(kind: type) -> dict[str, Any]:
@@ -15,7 +20,7 @@ def schema_of(kind: type) -> dict[str, Any]:
             return [tidy(each, within) for each in node]
         if not isinstance(node, dict):
             return node
-        rest = {key: tidy(value, within) for key, value in node.items() if key != "$ref"}
+        rest = {key: tidy(value, within) for key, value in node.items() if key not in ("$ref", "discriminator")}
         if reference := node.get("$ref"):
             name = reference.rpartition("/")[2]
             body = {key: value for key, value in components[name].items() if key not in ("title", "description")}

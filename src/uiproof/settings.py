@@ -12,7 +12,7 @@ from uiproof.errors import InputError
 
 FILE_NAME = "uiproof.toml"
 SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
-JUDGING = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs")
+JUDGING = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs", "workspace")
 MODELLING = ("model", "base_url", "max_rounds", "max_tokens")
 GUARDED = ("model", "base_url")
 
@@ -32,6 +32,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 12.0
     jobs: Annotated[int, msgspec.Meta(ge=1, le=64)] = min(os.cpu_count() or 2, 8)
     ignore: tuple[Ignore, ...] = ()
+    workspace: str | None = None
     model: str | None = None
     base_url: str | None = None
     max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 60
@@ -109,10 +110,10 @@ def _read(path: Path) -> dict[str, Any]:
     # The file comes with a checkout, so it may neither name a program to run nor expose files beyond its project.
     if "browser" in values:
         raise InputError(f"{name} cannot choose a program to run. Set UIPROOF_BROWSER or pass --browser.")
-    if isinstance(values.get("root"), str):
-        root = (path.parent / values["root"]).resolve()
-        if not root.is_relative_to(path.parent.resolve()):
-            raise InputError(f"`root` in {name} must lie inside that file's folder. Pass --root for any other.")
-        values["root"] = str(root)
+    for key in (key for key in ("root", "workspace") if isinstance(values.get(key), str)):
+        folder = (path.parent / values[key]).resolve()
+        if not folder.is_relative_to(path.parent.resolve()):
+            raise InputError(f"`{key}` in {name} must lie inside that file's folder. Pass --{key} for any other.")
+        values[key] = str(folder)
     guarded = {key: str(values.pop(key)) for key in GUARDED if key in values}
     return values | {"base": str(path.parent), "guarded": guarded}

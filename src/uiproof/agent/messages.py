@@ -1,14 +1,13 @@
 """What passes between a workflow and any provider."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import msgspec
 
-from uiproof.schemas import schema_of
+from uiproof.schemas import schema_of, snake_case
 from uiproof.verdict import Tool
 
 CHARACTERS_PER_TOKEN = 4
@@ -115,5 +114,4 @@ class Provider(Protocol):
 
 def tool_of(kind: type) -> Tool:
     """The tool whose name, description and arguments are those of a class."""
-    name = re.sub(r"(?<!^)(?=[A-Z])", "_", kind.__name__).lower()
-    return Tool(name, " ".join((kind.__doc__ or "").split()), schema_of(kind))
+    return Tool(snake_case(kind.__name__), " ".join((kind.__doc__ or "").split()), schema_of(kind))

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
@@ -13,6 +13,7 @@ from uiproof.browser.scripts import REPORT_BINDING, page_script
 from uiproof.browser.server import DOMAIN, FileServer
 from uiproof.browser.tab import Tab
 from uiproof.browser.viewport import Viewport
+from uiproof.errors import UnavailableError
 from uiproof.workspace.site import Site
 
 # A renderer keeps some memory from every page, so it is replaced now and then.
@@ -59,6 +60,16 @@ class Pool:
                 self._process = process
             return self._process
 
+    def warm_up(self) -> None:
+        """Starts the browser without waiting for it. If that fails, the first tab will say so."""
+
+        async def start() -> None:
+            with contextlib.suppress(UnavailableError):
+                await self.browser()
+
+        if not self._process:
+            self._in_background(start())
+
     @contextlib.asynccontextmanager
     async def tab(self, source: Site | str, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
         """A clean tab, ready to load a local site or a URL. From a sealed one no request leaves."""
@@ -84,9 +95,7 @@ class Pool:
                     slot.session.send(command, **parameters)
                 reusable = not tab.journal.left_traces and slot.visits < MOST_VISITS_PER_TAB
         finally:
-            reset = asyncio.create_task(self._release(slot, reusable=reusable))
-            self._resets.add(reset)
-            reset.add_done_callback(self._resets.discard)
+            self._in_background(self._release(slot, reusable=reusable))
 
     async def close(self) -> None:
         for reset in self._resets:
@@ -94,6 +103,11 @@ class Pool:
         await asyncio.gather(*self._resets, return_exceptions=True)
         self._stop_browser()
         self._server.close()
+
+    def _in_background(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._resets.add(task)
+        task.add_done_callback(self._resets.discard)
 
     def _stop_browser(self) -> None:
         if self._process:

@@ -26,14 +26,17 @@ class Mount:
     served: dict[str, bytes] = field(default_factory=dict)
     # The page's own scripts do not run. Ours still do, which switching scripts off in the browser would prevent.
     scriptless: bool = False
+    # How many seconds the browser may keep a file.
+    lifetime: int = 600
 
 
 class FileServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
+    allow_reuse_address = True
 
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
         self.port: int = self.server_address[1]
         self.mounts: dict[str, Mount] = {}
         # Python's own table: the system's differs between machines, and a wrong type stops a module.
@@ -82,7 +85,11 @@ class _Handler(BaseHTTPRequestHandler):
         if (content := site.read(name)) is not None:
             mount.served[name] = content
             policy = {"Content-Security-Policy": "script-src 'none'"} if mount.scriptless else {}
-            self._begin(HTTPStatus.OK, len(content), {"Content-Type": kind, "Cache-Control": "max-age=600", **policy})
+            self._begin(
+                HTTPStatus.OK,
+                len(content),
+                {"Content-Type": kind, "Cache-Control": f"max-age={mount.lifetime}", **policy},
+            )
             if self.command == "GET":
                 self.wfile.write(content)
         elif path := site.path(name):

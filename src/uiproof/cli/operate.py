@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import sys
+import typing
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,8 @@ from uiproof.cli.terminal import print_fix_report, print_report, progress
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
-from uiproof.operations import OPERATIONS, Host, Operation
+from uiproof.operations import Host, Operation
+from uiproof.operations.base import Parameter, Result
 from uiproof.runs.report import HtmlReport
 from uiproof.settings import JUDGING
 from uiproof.verdict import Call, FixReport, Report
@@ -53,7 +55,7 @@ def judge_for(arguments: Namespace) -> Judge:
 def run(arguments: Namespace) -> int:
     operation, terminal = _operation_of(arguments), Terminal(getattr(arguments, "report", None))
 
-    async def work() -> Report:
+    async def work() -> Result:
         with terminal.bar:
             async with judge_for(arguments) as judge:
                 return await operation.run(judge, terminal)
@@ -65,23 +67,40 @@ def run(arguments: Namespace) -> int:
         sys.stdout.buffer.write(terminal.patch or b"")
         with contextlib.redirect_stdout(sys.stdout if terminal.patch is None else sys.stderr):
             print_fix_report(report)
-    else:
+    elif isinstance(report, Report):
         print_report(report)
-    if terminal.html:
+    else:
+        print(report.text())
+    if terminal.html and isinstance(report, Report):
         print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stderr if as_json else sys.stdout)
     return EXIT_CODES[report.status]
 
 
 def _operation_of(arguments: Namespace) -> Operation:
-    kind = OPERATIONS[arguments.command]
+    kind: type[Operation] = arguments.operation
     values = {}
     for parameter in kind.parameters():
         value = getattr(arguments, parameter.name)
         if parameter.kind == tuple[Call, ...]:
             value = () if arguments.give_up and value is None else _calls_in(value)
+        elif parameter.in_file and value is not None:
+            value = _held_in(value, parameter)
         if value is not None:
             values[parameter.name] = tuple(value) if parameter.kind == tuple[str, ...] else value
     return kind(**values)
+
+
+def _held_in(name: str, parameter: Parameter) -> object:
+    """A file's text; or for a list, the JSON that it holds."""
+    try:
+        text = (sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).decode("utf-8-sig")
+        return msgspec.json.decode(text, type=parameter.kind) if typing.get_origin(parameter.kind) is tuple else text
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise InputError(f"Cannot read the {parameter.name} in {name}: {error}.") from None
 
 
 def _calls_in(given: str | None) -> tuple[Call, ...]:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Sequence
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from uiproof import settings
 from uiproof.browser.pool import Pool
@@ -14,6 +14,9 @@ from uiproof.judge.profiles import profile_for
 from uiproof.verdict import Verdict
 from uiproof.workspace.fence import on_this_machine
 from uiproof.workspace.targets import Page, RemotePage
+
+if TYPE_CHECKING:
+    from uiproof.toolchain.worker import Worker
 
 Location = str | os.PathLike[str]
 
@@ -29,6 +32,7 @@ class Judge:
         browser: Location | None = None,
         timeout: float | None = None,
         jobs: int | None = None,
+        workspace: Location | None = None,
     ) -> None:
         self.settings = settings.load(
             profile=profile,
@@ -38,11 +42,13 @@ class Judge:
             browser=browser,
             timeout=timeout,
             jobs=jobs,
+            workspace=workspace,
         )
         self.profile = profile_for(self.settings)
         self._ignores = Ignores(self.settings)
         self.turns = asyncio.Semaphore(self.settings.jobs)
         self._pool: Pool | None = None
+        self._worker: Worker | None = None
 
     async def __aenter__(self) -> Self:
         chosen = self.settings
@@ -52,7 +58,17 @@ class Judge:
     async def __aexit__(self, *exception: object) -> None:
         if self._pool:
             await self._pool.close()
-        self._pool = None
+        if self._worker:
+            await self._worker.close()
+        self._pool = self._worker = None
+
+    @property
+    def worker(self) -> "Worker":
+        """The compiler, which starts when it is first asked."""
+        from uiproof.toolchain.worker import Worker
+
+        self._worker = self._worker or Worker()
+        return self._worker
 
     @property
     def pool(self) -> Pool:

@@ -96,17 +96,9 @@ class Inspection:
 
     @contextlib.asynccontextmanager
     async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
-        """A tab for this page, within the time allowed for judging."""
-        async with self.bench.pool.tab(self.source, viewport, sealed=sealed) as tab:
-            seconds = tab.timeout * JUDGING_TIME_FACTOR
-            limit = asyncio.timeout(seconds)
+        async with limited_tab(self.bench.pool, self.source, viewport, sealed=sealed) as tab:
             try:
-                async with limit:
-                    yield tab
-            except TimeoutError:
-                if limit.expired():
-                    raise _timed_out(f"Judging the page took more than {seconds:g} s.") from None
-                raise
+                yield tab
             finally:
                 self.files |= tab.mount.served if tab.mount else {}
 
@@ -115,7 +107,7 @@ class Inspection:
         return self._begin(await view_of(tab, self.page, self.bench.ignores, offline=self.bench.pool.offline))
 
     async def _visit_all(self) -> list[Seen]:
-        profile, rules = self.bench.profile, list(all_rules().values())
+        profile, rules = self.bench.profile, [rule for rule in all_rules().values() if not rule.is_for_components]
         first, *others = profile.viewports
         visits = await together(
             [self._visit(first, rules, profile.sweep), *(self._visit(each, rules) for each in others)]
@@ -145,7 +137,7 @@ class Inspection:
                 return visit.seen
         async with self.tab(viewport) as tab:
             if not (frames := await find_busy_script(tab, BUSY_SCRIPT_SECONDS)):
-                raise _timed_out(f"The page did not come to rest within {tab.timeout:g} s, and no script is to blame.")
+                raise timed_out(f"The page did not come to rest within {tab.timeout:g} s, and no script is to blame.")
             return await self._unresponsive(tab, page_unresponsive.frozen(tab.timeout, frames))
 
     async def _finish(self, visit: Visit, sweep: tuple[int, int] | None) -> None:
@@ -165,7 +157,7 @@ class Inspection:
         finding.frames = finding.frames if tab.mount else []
         await visit.report(page_unresponsive.RULE, [finding])
         if not visit.seen.diagnostics:
-            raise _timed_out("The page never came to rest, so no other rule could run.")
+            raise timed_out("The page never came to rest, so no other rule could run.")
         return visit.seen
 
     def _begin(self, view: View) -> Visit:
@@ -175,6 +167,21 @@ class Inspection:
         return Target("page", self.page.name, digest(self.files) if self.files else None)
 
 
+@contextlib.asynccontextmanager
+async def limited_tab(pool: Pool, source: Site | str, viewport: Viewport, *, sealed: bool) -> AsyncIterator[Tab]:
+    """A tab, within the time allowed for judging."""
+    async with pool.tab(source, viewport, sealed=sealed) as tab:
+        seconds = tab.timeout * JUDGING_TIME_FACTOR
+        limit = asyncio.timeout(seconds)
+        try:
+            async with limit:
+                yield tab
+        except TimeoutError:
+            if limit.expired():
+                raise timed_out(f"Judging the page took more than {seconds:g} s.") from None
+            raise
+
+
 def _name_ranges(seen: Seen, ranges: list[FailingRange]) -> None:
     for diagnostic in seen.of_code(page_overflow.RULE.code) if ranges else ():
         diagnostic.facts["failing_widths"] = sorted([each.first, each.last] for each in ranges)
@@ -182,7 +189,7 @@ def _name_ranges(seen: Seen, ranges: list[FailingRange]) -> None:
         diagnostic.message += f" It overflows {spans}."
 
 
-def _timed_out(message: str) -> UnavailableError:
+def timed_out(message: str) -> UnavailableError:
     return UnavailableError("CHECK_TIMED_OUT", message, "Run again, or allow more time with --timeout.")
 
 

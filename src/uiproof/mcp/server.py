@@ -12,13 +12,18 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from uiproof import __version__
+from uiproof.components import GateResult, Listing
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
-from uiproof.operations import OPERATIONS, Fix, Host, Operation
+from uiproof.operations import OPERATIONS, Fix, Host, Operation, component_base
+from uiproof.operations.base import Result
+from uiproof.operations.component_base import ComponentOperation
+from uiproof.operations.component_writes import GatedWrite
 from uiproof.runs.redaction import Redactor
 from uiproof.schemas import schema_of
-from uiproof.verdict import FixReport, Picture, Report, count, quote
+from uiproof.verdict import FixReport, Picture, count, quote
+from uiproof.workspace.component_root import find_root
 from uiproof.workspace.fence import Fence
 
 INSTRUCTIONS = (
@@ -58,11 +63,19 @@ class _Client(Host):
 
 
 def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
-    tools = {name: _tool(name, kind) for name, kind in OPERATIONS.items()}
+    tools = {name: _tool(name, kind) for name, kind in OPERATIONS.items() if kind.for_agents}
     redact = Redactor([judge.settings.base_url])
 
+    def has_workspace() -> bool:
+        return find_root(judge.settings.workspace, Fence(Path.cwd())) is not None
+
     async def list_tools(context: ServerRequestContext[Any], parameters: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=list(tools.values()))
+        # Every schema costs the agent context, so the component tools are listed only where they can be used.
+        wanted = has_workspace()
+        listed = [
+            tool for name, tool in tools.items() if wanted or not issubclass(OPERATIONS[name], ComponentOperation)
+        ]
+        return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = dict(call.arguments or {})
@@ -80,11 +93,14 @@ def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
                 report = await operation.run(judge, client)
         except (InputError, msgspec.ValidationError, OSError) as error:
             return types.CallToolResult(content=[types.TextContent(text=redact(str(error)))], is_error=True)
-        text = redact("\n\n".join([*client.remarks, _text_of(report)]))
+        text = "\n\n".join([*client.remarks, _text_of(report)])
+        # A source that the agent may write back has to reach it as it is.
+        text = text if isinstance(report, Listing) else redact(text)
         return types.CallToolResult(content=[types.TextContent(text=text), *_images_of(report, client)])
 
+    instructions = f"{INSTRUCTIONS} {component_base.INSTRUCTIONS}" if has_workspace() else INSTRUCTIONS
     return Server(
-        "uiproof", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        "uiproof", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
     )
 
 
@@ -111,17 +127,21 @@ class _Progress:
 def _tool(name: str, kind: type[Operation]) -> types.Tool:
     schema = schema_of(kind)
     offered = {each.name: schema["properties"][each.name] for each in kind.parameters() if not each.users_own}
+    if "preview_schema" in offered:
+        offered["preview_schema"] |= {"type": "object"}
     if kind.shows_pages:
         offered[SCREENSHOTS] = {"type": "boolean", "description": "also return pictures"}
     return types.Tool(
         name=name,
-        description=" ".join((kind.__doc__ or "").split()),
+        description=" ".join(f"{kind.__doc__} {GatedWrite.__doc__ if issubclass(kind, GatedWrite) else ''}".split()),
         input_schema=schema | {"properties": offered},
-        annotations=types.ToolAnnotations(read_only_hint=True) if kind.shows_pages else None,
+        annotations=types.ToolAnnotations(read_only_hint=True) if kind.read_only else None,
     )
 
 
-def _text_of(report: Report) -> str:
+def _text_of(report: Result) -> str:
+    if isinstance(report, GateResult) and report.operation != "validate_entity":
+        return msgspec.json.encode(report).decode()
     if not isinstance(report, FixReport):
         return report.text()
     if not (request := report.request):
@@ -134,7 +154,7 @@ def _text_of(report: Report) -> str:
     return f"{report.text()}\n\n{request.text()}\n\n{how}Call answer with request {request.id}"
 
 
-def _images_of(report: Report, client: _Client) -> Content:
+def _images_of(report: Result, client: _Client) -> Content:
     content: Content = []
     for _, name, picture in client.pictures:
         content += [types.TextContent(text=f"{name} at {picture.viewport}"), _image(picture.image, "image/jpeg")]

@@ -1,5 +1,7 @@
 """Each operation, defined once. The command line, Python and MCP only present these."""
 
+from uiproof.operations import component_reads as reads
+from uiproof.operations import component_writes as writes
 from uiproof.operations.base import Host, Operation
 from uiproof.operations.fixing import Fix
 from uiproof.operations.judging import Check, Compare
@@ -7,4 +9,11 @@ from uiproof.operations.resuming import Answer, Resume
 
 __all__ = ["OPERATIONS", "Answer", "Check", "Compare", "Fix", "Host", "Operation", "Resume"]
 
-OPERATIONS: dict[str, type[Operation]] = {kind.__name__.lower(): kind for kind in (Check, Compare, Fix, Answer, Resume)}
+_ALL: tuple[type[Operation], ...] = (
+    *(Check, Compare, Fix, Answer, Resume),
+    *(writes.InitWorkspace, writes.CreateComponent, writes.ApplyComponentEdits, writes.UpdateComponent),
+    *(reads.CheckComponent, reads.ValidateEntity, writes.PublishComponent, writes.RestoreComponent),
+    *(reads.ListComponents, reads.GetComponent, reads.PreviewComponent, reads.ExportComponent),
+    *(writes.CreateProject, writes.CreatePage, writes.ApplyPageEdits, reads.GetPage, reads.ComponentStats),
+)
+OPERATIONS = {kind.tool_name(): kind for kind in _ALL}

@@ -6,11 +6,11 @@ These modules are read to build the command line, so each imports its workflow o
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 
 import msgspec
 
-from uiproof.verdict import Report
+from uiproof.schemas import snake_case
 from uiproof.workspace.fence import Fence
 
 if TYPE_CHECKING:
@@ -38,16 +38,33 @@ class Host:
         """A remark that is no part of the result."""
 
 
+class Result(Protocol):
+    @property
+    def status(self) -> str: ...
+
+    def text(self) -> str: ...
+
+    def to_json(self) -> str: ...
+
+
 class Operation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A subclass gives the operation's name, its summary (the docstring's first line) and its arguments."""
 
     # Whether it passes each page to `Host.judged`.
     shows_pages: ClassVar[bool] = False
-    # Whether it judges by the settings of an earlier run, and so takes none.
-    continues: ClassVar[bool] = False
+    # The settings that its command takes as flags.
+    flags: ClassVar[tuple[str, ...]] = ("viewports", "root", "offline", "profile", "timeout", "jobs", "browser")
+    # Its command, where that is not its name.
+    command: ClassVar[str] = ""
+    for_agents: ClassVar[bool] = True
+    read_only: ClassVar[bool] = False
 
-    async def run(self, judge: "Judge", host: Host) -> Report:
+    async def run(self, judge: "Judge", host: Host) -> Result:
         raise NotImplementedError
+
+    @classmethod
+    def tool_name(cls) -> str:
+        return snake_case(cls.__name__)
 
     @classmethod
     def summary(cls) -> str:
@@ -72,9 +89,12 @@ class Parameter:
     positional: bool = False
     # A model may not set it, so MCP does not offer it.
     users_own: bool = False
+    # On the command line: its flag, where that is not its name, and whether the flag names a file that holds the value.
+    flag: str | None = None
+    in_file: bool = False
 
 
-def about(description: str, metavar: str | None = None, **traits: bool) -> msgspec.Meta:
+def about(description: str, metavar: str | None = None, **traits: bool | str) -> msgspec.Meta:
     return msgspec.Meta(description=description, extra={"metavar": metavar, **traits})
 
 

@@ -18,7 +18,7 @@ class Check(Operation):
     phone and a desktop, and names the line at fault. Call it before you say that a page is done.
     """
 
-    shows_pages = True
+    shows_pages = read_only = True
     targets: Annotated[list[str], about("an HTML file, a folder or a URL", "TARGET", positional=True)]
 
     async def run(self, judge: "Judge", host: Host) -> Report:
@@ -33,7 +33,7 @@ class Check(Operation):
 class Compare(Operation):
     """Judge a change: no errors left, and nothing lost."""
 
-    shows_pages = True
+    shows_pages = read_only = True
     before: Annotated[str, about("an HTML file or a folder, as it was", "BEFORE", positional=True)]
     after: Annotated[str, about("the same, changed", "AFTER", positional=True)]
 

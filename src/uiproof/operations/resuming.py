@@ -19,7 +19,7 @@ class Resume(Operation):
     If it waits for you, its request is shown again in full.
     """
 
-    continues = True
+    flags = ()
     run_id: Annotated[str | None, about("by default the latest", "RUN", positional=True)] = None
     no_model: Annotated[bool, about("end the run with what has been verified")] = False
     model: ModelName = None
@@ -57,7 +57,7 @@ class Answer(Operation):
     The calls run in order on the run's copy of the files. The result is the next request, or the run's report.
     """
 
-    continues = True
+    flags = ()
     request: Annotated[str, about("the request's id", "REQUEST", positional=True)]
     calls: Annotated[
         tuple[Call, ...], about("calls of the tools that the request lists", "CALLS", positional=True)

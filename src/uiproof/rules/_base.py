@@ -25,6 +25,12 @@ class View:
     basics: Json
     offline: bool
     _loaders: list[Json] | None = None
+    _component: Json | None = None
+
+    async def component_facts(self) -> Json:
+        """For a page that hosts a component."""
+        self._component = self._component or await self.tab.probe("componentFacts")
+        return self._component
 
     async def loaders(self, url: str | None = None) -> list[Json]:
         """The elements that load a file: all of them, or those that load `url`."""
@@ -87,6 +93,10 @@ class Rule:
     suggestion: str = ""
     # Whether the strict profile makes this warning an error.
     strict: bool = True
+
+    @property
+    def is_for_components(self) -> bool:
+        return self.code.startswith(("COMPONENT_", "VUE_"))
 
     @property
     def manual(self) -> str:

@@ -143,7 +143,7 @@ def _local(path: Path, folder: Path, root: Path | None) -> LocalPage:
 
 
 def files_under(
-    folder: Path, suffixes: tuple[str, ...], ignores: Sequence[tuple[Path, "GitIgnoreSpec"]] = ()
+    folder: Path, suffixes: tuple[str, ...] | None, ignores: Sequence[tuple[Path, "GitIgnoreSpec"]] = ()
 ) -> Iterator[Path]:
     """Leaves out dotfiles, node_modules, and what a .gitignore beneath the folder names."""
     if (gitignore := folder / ".gitignore").is_file():
@@ -155,7 +155,7 @@ def files_under(
         if entry.name.startswith(".") or entry.name == "node_modules":
             continue
         is_folder = entry.is_dir() and not entry.is_symlink()
-        if not is_folder and not (entry.suffix.lower() in suffixes and entry.is_file()):
+        if not is_folder and not ((suffixes is None or entry.suffix.lower() in suffixes) and entry.is_file()):
             continue
         # The nearest .gitignore that speaks of a path decides.
         opinions = (

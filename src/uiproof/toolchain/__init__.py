@@ -1,0 +1,1 @@
+"""Node, the pinned packages, and the resident worker that compiles with them."""

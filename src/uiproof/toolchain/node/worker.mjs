@@ -1,0 +1,24 @@
+// Answers one JSON line on stdin with one on stdout, until stdin closes.
+import { createInterface } from "node:readline";
+import { compile, vueForBrowser } from "./compile.mjs";
+import { inspect } from "./inspect.mjs";
+
+const JOBS = { inspect, compile, vueForBrowser };
+// Vue's compiler prints its advice, and stdout is the channel.
+console.log = console.info = console.warn = () => {};
+
+const answer = (message) =>
+  process.stdout.write(
+    `${JSON.stringify({ ...message, memory: process.memoryUsage.rss() }, (_, value) => value?.toWellFormed?.() ?? value)}\n`,
+  );
+
+answer({ result: "ready" });
+for await (const line of createInterface({ input: process.stdin })) {
+  const { job, ...parameters } = JSON.parse(line);
+  try {
+    answer({ result: await JOBS[job](parameters) });
+  } catch (error) {
+    answer({ crash: String(error) });
+  }
+}
+process.exit();

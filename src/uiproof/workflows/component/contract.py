@@ -1,0 +1,53 @@
+"""The contract stage, short of the imports: fields, the preview schema, and the size prop."""
+
+from uiproof.rules import component_field_invalid, component_preview_schema_invalid
+from uiproof.verdict import Diagnostic, count, quote, shorten
+from uiproof.workflows.component import schema
+from uiproof.workflows.component.candidate import Candidate, Place, diagnostic
+from uiproof.workflows.component.schema import MOST_PRESETS, Schema
+from uiproof.workflows.component.store import TYPES
+
+LONGEST_TEXT = 256 * 2**10
+MOST_MISFITS = 20
+
+
+def field_fault(message: str) -> Diagnostic:
+    return diagnostic(component_field_invalid.RULE, "contract", message)
+
+
+def field_faults(candidate: Candidate) -> list[Diagnostic]:
+    faults = []
+    if candidate.type not in TYPES:
+        faults.append(f"{quote(candidate.type)} is no component type. The types are page, content and atomic.")
+    if not candidate.source.strip():
+        faults.append("The source is empty.")
+    for what, text in (("source", candidate.source), ("preview schema", candidate.schema)):
+        if len(text.encode()) > LONGEST_TEXT:
+            faults.append(f"The {what} is larger than the limit of {LONGEST_TEXT // 2**10} KiB.")
+    return list(map(field_fault, faults))
+
+
+def schema_of(candidate: Candidate, *, rendered: bool) -> tuple[Schema, list[Diagnostic]]:
+    """An empty schema stands in for one that cannot be read."""
+    rule = component_preview_schema_invalid.RULE
+    try:
+        parsed = schema.parse(candidate.schema)
+    except schema.SchemaError as error:
+        file, line = candidate.schema_file, error.line
+        place = Place(file, candidate.schema, line, error.column) if file and line else None
+        where = f" See its line {line}." if line and not file else ""
+        return Schema(), [diagnostic(rule, "contract", shorten(str(error), 300) + where, place)]
+    found = [diagnostic(rule, "contract", message) for message in parsed.errors()]
+    if candidate.plain_type == "content" and not parsed.size_props:
+        advice = "Add width, height, their min, max, container or content form, or aspectRatio to props, and bind it."
+        found.append(diagnostic(rule, "contract", "A content component must declare a size prop.", suggestion=advice))
+    found += [diagnostic(rule, "contract", each, severity="warning") for each in list(parsed.misfits())[:MOST_MISFITS]]
+    if rendered and (unchecked := len(parsed.distinct_scenarios()) - 1 - MOST_PRESETS) > 0:
+        message = (
+            f"Only the first {MOST_PRESETS} distinct presets are rendered: {count(unchecked, 'preset')} not checked."
+        )
+        found.append(
+            diagnostic(rule, "contract", message, severity="warning", suggestion="Put those that matter first.")
+        )
+        found[-1].facts["unchecked_presets"] = unchecked
+    return parsed, found
