@@ -147,7 +147,7 @@ async def growth():
 async def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        Path("index.html").write_text(shop(30))
+        Path("index.html").write_text(shop(330))
         server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=scratch))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         Path("app").mkdir()
