@@ -111,13 +111,9 @@ async def render_speed(checker, url):
                 "baseline": lambda: launch_per_check(playwright, url),
             }
         )
-    print(
-        f"default + 10 presets: {ms['all']:.0f} ms; baseline {ms['baseline']:.0f} ms ({ms['baseline'] / ms['all']:.2f}x)"
-    )
+    print(f"with 10 presets: {ms['all']:.0f} ms; baseline {ms['baseline']:.0f} ms ({ms['baseline'] / ms['all']:.2f}x)")
     print(f"default alone: {ms['one']:.0f} ms; as a whole process {ms['command']:.0f} ms")
-    print(
-        f"cache hit: {ms['hit']:.2f} ms ({ms['all'] / ms['hit']:.0f}x; {ms['one'] / ms['one hit']:.0f}x the default alone)"
-    )
+    print(f"cache hit: {ms['hit']:.2f} ms ({ms['all'] / ms['hit']:.0f}x; {ms['one'] / ms['one hit']:.0f}x for one)")
 
 
 async def growth():

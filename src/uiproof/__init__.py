@@ -4,12 +4,13 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from uiproof.api import Checker, answer, check, compare, fix, resume, run
+    from uiproof.api import Checker, answer, build, check, compare, fix, resume, run
     from uiproof.errors import InputError
-    from uiproof.verdict import Comparison, Diagnostic, FixReport, Location, Repair, Report, Verdict
+    from uiproof.verdict import BuildReport, Comparison, Diagnostic, FixReport, Location, Repair, Report, Verdict
 
 __version__ = "0.1.0"
 __all__ = [
+    "BuildReport",
     "Checker",
     "Comparison",
     "Diagnostic",
@@ -20,6 +21,7 @@ __all__ = [
     "Report",
     "Verdict",
     "answer",
+    "build",
     "check",
     "compare",
     "fix",
@@ -29,7 +31,7 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
-    **dict.fromkeys(("Checker", "answer", "check", "compare", "fix", "resume", "run"), "api"),
+    **dict.fromkeys(("Checker", "answer", "build", "check", "compare", "fix", "resume", "run"), "api"),
 }
 
 

@@ -13,7 +13,17 @@ from uiproof.errors import InputError
 from uiproof.judge.checker import Judge, Location
 from uiproof.operations import Host
 from uiproof.settings import JUDGING
-from uiproof.verdict import Comparison, FixReport, Report, Verdict, combine, extend, overall_grade
+from uiproof.verdict import (
+    BuildReport,
+    Comparison,
+    FixReport,
+    Report,
+    RunReport,
+    Verdict,
+    combine,
+    extend,
+    overall_grade,
+)
 
 T = TypeVar("T")
 Calls = Iterable[Mapping[str, Any]]
@@ -22,9 +32,10 @@ Calls = Iterable[Mapping[str, Any]]
 class Checker(Judge):
     """Keeps a browser warm between operations. Options left out come from UIPROOF_* variables, then uiproof.toml."""
 
-    async def check(self, target: Location) -> Verdict:
+    async def check(self, target: Location, *, scenarios: Location | None = None) -> Verdict:
         """The verdict on a file or a URL; for a folder, one verdict on all of its pages."""
-        report = await self.check_all([target])
+        file = None if scenarios is None else os.fspath(scenarios)
+        report = await operations.Check(targets=[os.fspath(target)], scenarios=file).run(self, Host())
         return combine(report, os.fspath(target)) if os.path.isdir(target) else report.results[0]  # noqa: PTH112
 
     async def check_all(self, targets: Iterable[Location]) -> Report:
@@ -47,11 +58,16 @@ class Checker(Judge):
         fix.targets = [os.fspath(target) for target in targets]
         return await fix.run(self, Host())
 
-    async def answer(self, request: str, calls: Calls = (), *, give_up: str | None = None) -> FixReport:
+    async def build(self, brief: Location, out: Location, **arguments: Any) -> BuildReport:
+        """Build an app. The arguments are the flags of `uiproof build`, such as `model` and `references`."""
+        references = [os.fspath(each) for each in arguments.pop("references", ())]
+        return cast(BuildReport, await self.run("build", brief=brief, out=out, references=references, **arguments))
+
+    async def answer(self, request: str, calls: Calls = (), *, give_up: str | None = None) -> RunReport:
         """Answer a report's `request`, by its id, with calls such as `{"tool": ..., "arguments": {...}}`."""
         return await _built(operations.Answer, request=request, calls=list(calls), give_up=give_up).run(self, Host())
 
-    async def resume(self, run: str | None = None, **arguments: Any) -> FixReport:
+    async def resume(self, run: str | None = None, **arguments: Any) -> RunReport:
         """Go on with a run. The arguments are the flags of `uiproof resume`."""
         return await _built(operations.Resume, run_id=run, **arguments).run(self, Host())
 
@@ -69,9 +85,9 @@ def run(operation: str, /, **arguments: Any) -> Any:
     return _once(lambda checker: checker.run(operation, **arguments), options)
 
 
-def check(target: Location, **options: Any) -> Verdict:
+def check(target: Location, *, scenarios: Location | None = None, **options: Any) -> Verdict:
     """Judge a file, a folder or a URL. The options are those of `Checker`."""
-    return _once(lambda checker: checker.check(target), options)
+    return _once(lambda checker: checker.check(target, scenarios=scenarios), options)
 
 
 def compare(before: Location, after: Location, **options: Any) -> Comparison:
@@ -85,12 +101,18 @@ def fix(*targets: Location, **options: Any) -> FixReport:
     return _once(lambda checker: checker.fix(*targets, **arguments), options)
 
 
-def answer(request: str, calls: Calls = (), *, give_up: str | None = None) -> FixReport:
+def build(brief: Location, out: Location, **options: Any) -> BuildReport:
+    """Build an app from a brief, which is text or a file. The options are those of `Checker` and `Checker.build`."""
+    arguments = {name: options.pop(name) for name in operations.Build.__struct_fields__ if name in options}
+    return _once(lambda checker: checker.build(brief, out, **arguments), options)
+
+
+def answer(request: str, calls: Calls = (), *, give_up: str | None = None) -> RunReport:
     """Answer the request that a run with `model="caller"` waits on."""
     return _once(lambda checker: checker.answer(request, calls, give_up=give_up), {})
 
 
-def resume(run: str | None = None, **arguments: Any) -> FixReport:
+def resume(run: str | None = None, **arguments: Any) -> RunReport:
     """Go on with a run that waits or was broken off; by default the latest."""
     return _once(lambda checker: checker.resume(run, **arguments), {})
 

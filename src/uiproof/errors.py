@@ -21,5 +21,6 @@ UNAVAILABLE_CODES = {
     "COMPONENT_CHECK_UNAVAILABLE": "The compiler or the browser failed, timed out or was too busy for a component.",
     "DEPENDENCY_UNAVAILABLE": "The page needs a script, stylesheet or data from another site, and that did not arrive.",
     "MODEL_UNAVAILABLE": "The model's service refused the key, could not be reached, or kept failing.",
+    "TOOLCHAIN_UNAVAILABLE": "Node or npm failed or timed out, or the pinned packages could not be installed.",
     "TARGET_UNREACHABLE": "No server answered at the URL.",
 }

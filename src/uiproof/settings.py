@@ -24,7 +24,7 @@ class Ignore(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    profile: Literal["default", "strict"] = "default"
+    profile: Literal["default", "strict", "app"] = "default"
     viewports: tuple[str, ...] = ()
     root: str | None = None
     offline: bool = False

@@ -18,6 +18,7 @@ Outcome = Literal["already_ok", "fixed", "manual_review_required", "unavailable"
 
 SCHEMA_VERSION = 1
 MOST_TEXT_ENTRIES = 10
+LONGEST_EXCERPT = 160
 # A proven fault outranks a page that could not be judged: there is something to mend either way.
 WORST_FIRST: tuple[Status, ...] = ("failed", "unavailable", "passed_with_warnings", "passed")
 OUTCOMES: tuple[Outcome, ...] = ("manual_review_required", "unavailable", "fixed", "already_ok")
@@ -39,6 +40,12 @@ class Excerpt(msgspec.Struct, frozen=True):
     start: int
     length: int
 
+    @classmethod
+    def around(cls, line: str, column: int) -> "Excerpt":
+        start = max(0, column - 1 - LONGEST_EXCERPT // 2)
+        shown = "".join(letter if letter.isprintable() else " " for letter in line[start : start + LONGEST_EXCERPT])
+        return cls(shown, column - 1 - start, 1)
+
 
 class Diagnostic(msgspec.Struct, kw_only=True):
     severity: Severity
@@ -56,7 +63,8 @@ class Diagnostic(msgspec.Struct, kw_only=True):
     suggestion: str = ""
 
     def text(self, *, with_suggestion: bool = True, also: Sequence[str] = ()) -> str:
-        where = " ".join(str(part) for part in (self.severity, self.code, self.location) if part)
+        during = self.scenario_key and f"in {quote(self.scenario_key, 60)} at {self.viewport}"
+        where = " ".join(str(part) for part in (self.severity, self.code, self.location, during) if part)
         others = ", ".join(also)
         advice = f"\n  fix: {self.suggestion}" if with_suggestion and self.suggestion else ""
         return f"{where}: {self.message}{f' Also causes {others}.' if also else ''}{advice}"
@@ -217,20 +225,50 @@ class CallerRequest(msgspec.Struct, kw_only=True):
         return f"{self.instructions}\n\nTools:\n{tools}\n\n{self.prompt}"
 
 
-class FixReport(Report, kw_only=True):
-    results: Sequence[Repair]
+class RunReport(Report, kw_only=True):
+    """The result of work that may use a model."""
+
     # None when nothing was to be written.
     run: str | None = None
     report: str | None = None
-    patch: str = ""
     model: str | None = None
     replay: bool = False
     request: CallerRequest | None = None
+
+    def mark(self, run: str | None, models: Sequence[str]) -> None:
+        self.run, self.model = run, ", ".join(models) or None
+        self.replay = any(model.startswith("replay:") for model in models)
+        self.summary += " (a replay of recorded replies, not a live run)" * self.replay
+
+
+class FixReport(RunReport, kw_only=True):
+    results: Sequence[Repair]
+    patch: str = ""
 
     def text(self) -> str:
         lines = [Report.text(self) if self.results else self.summary]
         lines += [self.summary] if len(self.results) == 1 and not self.skipped else []
         return "\n".join(lines)
+
+
+class BuildReport(RunReport, kw_only=True):
+    # The final one. None while the run waits.
+    verdict: Verdict | None = None
+    # What was delivered: the app's folder, or with `plan_only` the plan's file.
+    out: str | None = None
+    plan: str | None = None
+    fix_rounds: int = 0
+    polished: bool = False
+    tokens: int = 0
+    tokens_estimated: bool = False
+    likeness: list[dict[str, Any]] = []
+    commands: list[dict[str, Any]] = []
+    checks: list[dict[str, Any]] = []
+    notes: list[str] = []
+
+    def text(self) -> str:
+        found = [self.verdict.text()] if self.verdict is not None and self.verdict.diagnostics else []
+        return "\n".join([*found, *self.notes, self.summary])
 
 
 class Picture(msgspec.Struct):

@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -16,7 +16,7 @@ from uiproof.runs.journal import Journal, line_of
 from uiproof.runs.redaction import Redactor
 from uiproof.runs.store import Run
 from uiproof.schemas import schema_of
-from uiproof.verdict import Tool
+from uiproof.verdict import MOST_TEXT_ENTRIES, Tool, quote
 
 MOST_ATTEMPTS = 4
 LONGEST_WAIT_SECONDS = 120
@@ -53,23 +53,41 @@ class Model:
         return self.journal.read(REPLY + request.step, Reply)
 
     async def structured(
-        self, step: str, instructions: str, prompt: str, kind: type[T], images: Sequence[Image] = ()
+        self,
+        step: str,
+        instructions: str,
+        prompt: str,
+        kind: type[T],
+        images: Sequence[Image] = (),
+        vet: Callable[[T], Awaitable[Sequence[str]]] | None = None,
     ) -> T:
-        """Output of a given type. It comes as a tool call, which is the one form that every provider has."""
+        """Output of a given type, in which `vet` finds no fault. It comes as a tool call: every provider has those."""
         tool = Tool("submit", "Hand in the result.", schema_of(kind))
         turns: list[Turn] = []
         for attempt in range(1, MOST_UNSOUND_OUTPUTS + 1):
             reply = await self.ask(Request(f"{step} {attempt}", instructions, prompt, [tool], images, turns))
             if reply.gave_up:
-                raise UnsoundOutputError("The caller gave up.")
-            fault = "Call submit, once."
-            if [call.tool for call in reply.calls] == [tool.name]:
+                raise UnsoundOutputError(f"The caller gave up: {quote(reply.text, 250)}")
+            if [call.tool for call in reply.calls] != [tool.name]:
+                faults: Sequence[str] = ["The answer must be one call of submit."]
+            elif isinstance(arguments := reply.calls[0].arguments, str):
+                faults = ["The answer was cut off, or is not JSON. Make it shorter."]
+            else:
                 try:
-                    return msgspec.convert(reply.calls[0].arguments, kind)
+                    output = msgspec.convert(arguments, kind)
+                    if not (faults := await vet(output) if vet else ()):
+                        return output
                 except msgspec.ValidationError as error:
-                    fault = self.redact(f"{error}. Call submit again.")
-            turns = [*turns, Turn(reply, [fault] * max(1, len(reply.calls)))]
-        raise UnsoundOutputError(fault)
+                    faults = [f"{error}."]
+            reasons = self.redact("\n".join(faults[:MOST_TEXT_ENTRIES]))
+            self._run.event("answer_refused", step=step, reasons=reasons)
+            told = f"Refused, and nothing of it was kept.\n{reasons}\nSubmit the whole answer again."
+            turns = [*turns, Turn(reply, [told] * max(1, len(reply.calls)))]
+        raise UnsoundOutputError(reasons)
+
+    def usage(self) -> dict[str, Usage]:
+        """Of each request that the run has made."""
+        return {step.removeprefix(REPLY): self.journal.read(step, Reply).usage for step in self.journal.steps(REPLY)}
 
     def take_answer(self, request_id: str, reply: Reply) -> None:
         """Records the caller's answer, so that the run finds it when it goes on."""

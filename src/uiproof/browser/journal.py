@@ -93,6 +93,10 @@ class Journal:
         self.dialogs: list[str] = []
         self.confirms = False
         self.navigations = 0
+        self.most_navigations = MOST_NAVIGATIONS
+        # The requests that a scenario has failed on purpose, and those that it holds up.
+        self.staged: set[str] = set()
+        self._held: set[str] = set()
         self.loaded = False
         # A request was given up, so the load event may never come.
         self.stalled = False
@@ -136,14 +140,32 @@ class Journal:
 
     def failures(self) -> list[Request]:
         """Failed requests, one for each address, in a fixed order."""
-        failed = {(request.url, request.kind): request for request in self.requests.values() if request.failure}
+        unstaged = (request for request in self.requests.values() if request.id not in self.staged)
+        failed = {(request.url, request.kind): request for request in unstaged if request.failure}
         return [failed[key] for key in sorted(failed)]
+
+    def hold(self, request_id: str) -> None:
+        """The page comes to rest without this request."""
+        self._held.add(request_id)
+        self._progress.set()
+
+    def release(self) -> None:
+        for key in self._held & self._pending.keys():
+            self._pending[key].changed_at = time.monotonic()
+        self._held.clear()
+
+    async def navigated_since(self, navigations: int) -> None:
+        while self.navigations == navigations:
+            self._progress.clear()
+            await self._progress.wait()
+            if self._session.gone:
+                raise TargetGoneError(self._session.gone)
 
     async def quiet(self, patience: float) -> None:
         """Wait for the load event and every open request, but not for a stream, nor past `patience` for an answer."""
         while True:
             now, waits = time.monotonic(), []
-            for key, request in list(self._pending.items()):
+            for key, request in [each for each in self._pending.items() if each[0] not in self._held]:
                 streams = request.status and request.kind in ("Fetch", "XHR", "Other")
                 left = request.changed_at + (STREAM_SECONDS if streams else patience) - now
                 if left > 0 and not (request.status and request.kind in ("EventSource", "Media")):
@@ -220,7 +242,7 @@ class Journal:
         self.navigations += 1
         self.listens.clear()
         self._pending = {key: request for key, request in self._pending.items() if key == frame["loaderId"]}
-        if self.navigations > MOST_NAVIGATIONS:
+        if self.navigations > self.most_navigations:
             self._give_up(f"it reloaded or redirected {MOST_NAVIGATIONS} times")
 
     def _dialog(self, event: Json) -> None:

@@ -37,7 +37,7 @@ class Tab:
         self, session: Session, frame_id: str, url: str, viewport: Viewport, *, version: str, timeout: float
     ) -> None:
         self.session = session
-        self.url = url
+        self.url = self.first_url = url
         self.viewport = viewport
         self.timeout = timeout
         self.mount: Mount | None = None
@@ -70,6 +70,28 @@ class Tab:
                 await self.probe("nextFrame")
 
         await self._bounded(advance())
+
+    async def advance_by(self, page_ms: float) -> None:
+        """Let requests finish and this much page time pass, and no more: what shows only briefly is still there."""
+
+        async def advance() -> None:
+            for step in (0, page_ms):
+                await self.journal.quiet(self.timeout / 2)
+                navigations = self.journal.navigations
+                try:
+                    await self._advance(step)
+                    await self.probe("nextFrame")
+                except ProtocolError:
+                    if navigations == self.journal.navigations and self.journal.loaded:
+                        raise
+
+        await self._bounded(advance())
+
+    async def reload(self) -> None:
+        navigations = self.journal.navigations
+        await self.session.send("Page.reload")
+        await self._bounded(self.journal.navigated_since(navigations))
+        await self.settle(TIMERS_MS)
 
     async def repeating_timers(self) -> int:
         reply = await self.session.send("Runtime.evaluate", expression=f"{_CLOCK}?.repeating()")

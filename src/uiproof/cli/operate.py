@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from uiproof.cli.main import EXIT_CODES
-from uiproof.cli.terminal import print_fix_report, print_report, progress
+from uiproof.cli.terminal import print_report, print_run_report, progress
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
@@ -19,7 +19,7 @@ from uiproof.operations import Host, Operation
 from uiproof.operations.base import Parameter, Result
 from uiproof.runs.report import HtmlReport
 from uiproof.settings import JUDGING
-from uiproof.verdict import Call, FixReport, Report
+from uiproof.verdict import Call, Report, RunReport
 from uiproof.workspace.snapshot import display_name
 
 
@@ -44,6 +44,10 @@ class Terminal(Host):
     def patched(self, patch: bytes) -> None:
         self.patch = patch
 
+    def note(self, text: str) -> None:
+        if sys.stderr.isatty():
+            self.say(f"{text}...")
+
     def say(self, text: str) -> None:
         print(text, file=sys.stderr)
 
@@ -63,10 +67,10 @@ def run(arguments: Namespace) -> int:
     report, as_json = asyncio.run(work()), arguments.format == "json"
     if as_json:
         print(report.to_json())
-    elif isinstance(report, FixReport):
+    elif isinstance(report, RunReport):
         sys.stdout.buffer.write(terminal.patch or b"")
         with contextlib.redirect_stdout(sys.stdout if terminal.patch is None else sys.stderr):
-            print_fix_report(report)
+            print_run_report(report)
     elif isinstance(report, Report):
         print_report(report)
     else:

@@ -18,7 +18,10 @@ SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "viewports": ("judge on this screen only; may be repeated", {"action": "append", "metavar": "WxH"}),
     "root": ("the folder to serve as /", {"metavar": "DIR"}),
     "offline": ("let no request leave", {"action": argparse.BooleanOptionalAction}),
-    "profile": ("strict makes warnings errors, and goes down to 320px", {"choices": ("default", "strict")}),
+    "profile": (
+        "strict makes warnings errors, and goes down to 320px; app adds the rules for a finished app",
+        {"choices": ("default", "strict", "app")},
+    ),
     "timeout": ("how long a page may take to come to rest (12)", {"type": float, "metavar": "SECONDS"}),
     "jobs": ("pages at a time (one a core, at most 8)", {"type": int, "metavar": "N"}),
     "browser": ("the Chromium-based browser to use", {"metavar": "PATH"}),

@@ -5,10 +5,10 @@ from argparse import Namespace
 import msgspec
 
 from uiproof import settings
-from uiproof.cli.terminal import print_repairs
+from uiproof.cli.terminal import print_repairs, print_verdict
 from uiproof.errors import InputError
 from uiproof.runs.store import Run, Runs
-from uiproof.verdict import SCHEMA_VERSION, Repair, count, to_json
+from uiproof.verdict import SCHEMA_VERSION, Repair, Verdict, count, to_json
 from uiproof.workspace.snapshot import display_name
 
 
@@ -38,11 +38,14 @@ def run(arguments: Namespace) -> int:
 def _line(run: Run) -> str:
     record = run.record
     files = f"{count(len(record.files), 'file')} changed{', undone' * record.undone}"
-    files += "; can be resumed" * (record.resumable and not record.undone)
-    return f"{record.id}  {record.command}  {record.summary or record.status}; {files}"
+    notes = [files] * (record.command == "fix") + ["can be resumed"] * (record.resumable and not record.undone)
+    return f"{record.id}  {record.command}  {'; '.join([record.summary or record.status, *notes])}"
 
 
 def _show(run: Run) -> None:
     print(_line(run))
-    print_repairs(msgspec.convert(run.record.results, list[Repair]))
+    if run.record.command == "fix":
+        print_repairs(msgspec.convert(run.record.results, list[Repair]))
+    for verdict in msgspec.convert(run.record.results, list[Verdict]) if run.record.command != "fix" else ():
+        print_verdict(verdict, set())
     print(f"Folder: {display_name(run.folder)}")

@@ -6,7 +6,19 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
-from uiproof.verdict import MOST_TEXT_ENTRIES, OUTCOMES, CallerRequest, Diagnostic, FixReport, Repair, Report, Verdict
+from uiproof.verdict import (
+    MOST_TEXT_ENTRIES,
+    OUTCOMES,
+    BuildReport,
+    CallerRequest,
+    Diagnostic,
+    FixReport,
+    Repair,
+    Report,
+    RunReport,
+    Verdict,
+    quote,
+)
 
 _STYLES = {
     "error": "1;31",
@@ -33,15 +45,21 @@ def print_report(report: Report) -> None:
         print(paint(report.summary, report.status))
 
 
-def print_fix_report(report: FixReport) -> None:
-    print_repairs(report.results)
+def print_run_report(report: RunReport) -> None:
+    repairs = report.results if isinstance(report, FixReport) else []
+    print_repairs(repairs)
+    if isinstance(report, BuildReport):
+        for verdict in report.results:
+            print_diagnostics(verdict, set())
+        for note in report.notes:
+            print(note)
     print(paint(report.summary, report.status))
     if request := report.request:
         images = "".join(f"\nImage: {image}" for image in request.images)
         print(f"\n{request.text()}{images}\n\n{_how_to_answer(request)}")
     if report.report:
         print(f"Report: {report.report}")
-    if not report.request and any(result.applied for result in report.results):
+    if not report.request and any(result.applied for result in repairs):
         print(f"To take it back: uiproof undo {report.run}")
 
 
@@ -77,7 +95,7 @@ def print_verdict(verdict: Verdict, shown: set[object]) -> None:
 def print_diagnostics(verdict: Verdict, shown: set[object]) -> None:
     """`shown` holds the causes that earlier pages have printed, as those in a shared stylesheet."""
     for diagnostic in verdict.diagnostics[:MOST_TEXT_ENTRIES]:
-        key = (diagnostic.code, diagnostic.location, diagnostic.suggestion)
+        key = (diagnostic.code, diagnostic.location, diagnostic.suggestion, diagnostic.scenario_key)
         if diagnostic.location and key in shown:
             print(
                 f"{paint(diagnostic.severity, diagnostic.severity)} {diagnostic.code} {diagnostic.location}: as above"
@@ -95,6 +113,8 @@ def print_diagnostics(verdict: Verdict, shown: set[object]) -> None:
 
 def _in_full(diagnostic: Diagnostic) -> str:
     lines = [f"{paint(f'{diagnostic.severity} {diagnostic.code}', diagnostic.severity)}: {diagnostic.message}"]
+    if diagnostic.scenario_key:
+        lines[0] += f" (in {quote(diagnostic.scenario_key, 60)} at {diagnostic.viewport})"
     number = str(diagnostic.location.line) if diagnostic.location else " "
     margin = " " * len(number)
     if diagnostic.location:

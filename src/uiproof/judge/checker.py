@@ -25,7 +25,7 @@ class Judge:
     def __init__(
         self,
         *,
-        profile: Literal["default", "strict"] | None = None,
+        profile: Literal["default", "strict", "app"] | None = None,
         viewports: Sequence[str] | None = None,
         root: Location | None = None,
         offline: bool | None = None,
@@ -80,13 +80,16 @@ class Judge:
     def bench(self) -> Bench:
         return Bench(self.pool, self.profile, self._ignores)
 
+    def require_reachable(self, pages: Sequence[Page]) -> None:
+        for page in pages:
+            if self.settings.offline and isinstance(page, RemotePage) and not on_this_machine(page.url):
+                raise InputError(f"{page.name} is on another machine, and --offline lets no request leave this one.")
+
     async def judge_all(
         self, pages: Sequence[Page], each: Callable[[Judged], object] | None = None, *, pictures: bool = False
     ) -> list[Verdict]:
         """`each` is told of every page as it is finished; pictures are not kept beyond that."""
-        for page in pages:
-            if self.settings.offline and isinstance(page, RemotePage) and not on_this_machine(page.url):
-                raise InputError(f"{page.name} is on another machine, and --offline lets no request leave this one.")
+        self.require_reachable(pages)
 
         async def judge(page: Page) -> Verdict:
             async with self.turns:

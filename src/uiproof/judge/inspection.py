@@ -18,7 +18,7 @@ from uiproof.judge.pictures import take_pictures
 from uiproof.judge.profiles import Profile
 from uiproof.judge.sweep import FailingRange, failing_ranges, layout_starts
 from uiproof.judge.visit import Seen, Visit, view_of
-from uiproof.rules import Finding, Rule, View, all_rules, page_overflow, page_unresponsive
+from uiproof.rules import Finding, Rule, View, page_overflow, page_unresponsive
 from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude, diagnostic_of, shorten
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import digest
@@ -42,6 +42,8 @@ class Bench:
     ignores: Ignores
     # Selectors whose content and behaviour the user allows a task to change.
     may_change: tuple[str, ...] = ()
+    # No request leaves any tab, whatever the settings say.
+    sealed: bool = False
 
 
 @dataclass
@@ -96,18 +98,21 @@ class Inspection:
 
     @contextlib.asynccontextmanager
     async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
-        async with limited_tab(self.bench.pool, self.source, viewport, sealed=sealed) as tab:
+        async with limited_tab(self.bench.pool, self.source, viewport, sealed=sealed or self.bench.sealed) as tab:
             try:
                 yield tab
             finally:
                 self.files |= tab.mount.served if tab.mount else {}
+
+    def rules(self) -> list[Rule]:
+        return self.bench.profile.rules()
 
     async def load(self, tab: Tab) -> Visit:
         await tab.load()
         return self._begin(await view_of(tab, self.page, self.bench.ignores, offline=self.bench.pool.offline))
 
     async def _visit_all(self) -> list[Seen]:
-        profile, rules = self.bench.profile, [rule for rule in all_rules().values() if not rule.is_for_components]
+        profile, rules = self.bench.profile, self.rules()
         first, *others = profile.viewports
         visits = await together(
             [self._visit(first, rules, profile.sweep), *(self._visit(each, rules) for each in others)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from uiproof.browser.viewport import Viewport
-from uiproof.rules import Finding, Rule
+from uiproof.rules import Finding, Rule, all_rules
 from uiproof.settings import Settings, parse_size
 from uiproof.verdict import Severity
 
@@ -19,6 +19,10 @@ class Profile:
     sweep: tuple[int, int] | None
     viewports: tuple[Viewport, ...] = (PHONE, DESKTOP)
     strict: bool = False
+    for_apps: bool = False
+
+    def rules(self) -> list[Rule]:
+        return [rule for rule in all_rules().values() if not rule.is_for_components and self.for_apps >= rule.for_apps]
 
     def severity(self, rule: Rule, finding: Finding) -> Severity:
         if finding.harmless:
@@ -29,6 +33,7 @@ class Profile:
 PROFILES = {
     "default": Profile("page-default.v1", sweep=(PHONE.width, DESKTOP.width)),
     "strict": Profile("page-strict.v1", sweep=(320, DESKTOP.width), strict=True),
+    "app": Profile("page-app.v1", sweep=(320, DESKTOP.width), strict=True, for_apps=True),
 }
 
 

@@ -22,7 +22,7 @@ from uiproof.operations.component_base import ComponentOperation
 from uiproof.operations.component_writes import GatedWrite
 from uiproof.runs.redaction import Redactor
 from uiproof.schemas import schema_of
-from uiproof.verdict import FixReport, Picture, count, quote
+from uiproof.verdict import Picture, RunReport, count, quote
 from uiproof.workspace.component_root import find_root
 from uiproof.workspace.fence import Fence
 
@@ -39,7 +39,7 @@ Content = list[types.ContentBlock]
 
 
 class _Client(Host):
-    def __init__(self, *, wants_pictures: bool, advanced: Callable[[str, int], object]) -> None:
+    def __init__(self, *, wants_pictures: bool, advanced: Callable[[str], object]) -> None:
         self.fence = Fence(Path.cwd())
         self.wants_pictures = wants_pictures
         self.remarks: list[str] = []
@@ -47,7 +47,10 @@ class _Client(Host):
         self._advanced = advanced
 
     def stage(self, label: str, total: int) -> Callable[[], object]:
-        return lambda: self._advanced(label, total)
+        return lambda: self._advanced(f"{label} {count(total, 'page')}")
+
+    def note(self, text: str) -> None:
+        self._advanced(text)
 
     def judged(self, page: Judged) -> None:
         verdict = page.verdict
@@ -117,8 +120,7 @@ class _Progress:
     async def __aexit__(self, *exception: object) -> None:
         await asyncio.gather(*self._sent, return_exceptions=True)
 
-    def advance(self, label: str, total: int) -> None:
-        message = f"{label} {count(total, 'page')}"
+    def advance(self, message: str) -> None:
         self._sent.append(
             asyncio.create_task(self._context.session.report_progress(len(self._sent) + 1, None, message))
         )
@@ -142,7 +144,7 @@ def _tool(name: str, kind: type[Operation]) -> types.Tool:
 def _text_of(report: Result) -> str:
     if isinstance(report, GateResult) and report.operation != "validate_entity":
         return msgspec.json.encode(report).decode()
-    if not isinstance(report, FixReport):
+    if not isinstance(report, RunReport):
         return report.text()
     if not (request := report.request):
         return "\n".join([report.text(), *([f"Report: {report.report}"] if report.report else [])])
@@ -158,7 +160,7 @@ def _images_of(report: Result, client: _Client) -> Content:
     content: Content = []
     for _, name, picture in client.pictures:
         content += [types.TextContent(text=f"{name} at {picture.viewport}"), _image(picture.image, "image/jpeg")]
-    for file in report.request.images if isinstance(report, FixReport) and report.request else ():
+    for file in report.request.images if isinstance(report, RunReport) and report.request else ():
         content.append(_image(Path(file).read_bytes(), mimetypes.guess_type(file)[0] or "image/png"))
     return content
 

@@ -3,14 +3,15 @@
 from uiproof.operations import component_reads as reads
 from uiproof.operations import component_writes as writes
 from uiproof.operations.base import Host, Operation
+from uiproof.operations.building import Build
 from uiproof.operations.fixing import Fix
 from uiproof.operations.judging import Check, Compare
 from uiproof.operations.resuming import Answer, Resume
 
-__all__ = ["OPERATIONS", "Answer", "Check", "Compare", "Fix", "Host", "Operation", "Resume"]
+__all__ = ["OPERATIONS", "Answer", "Build", "Check", "Compare", "Fix", "Host", "Operation", "Resume"]
 
 _ALL: tuple[type[Operation], ...] = (
-    *(Check, Compare, Fix, Answer, Resume),
+    *(Check, Compare, Fix, Build, Answer, Resume),
     *(writes.InitWorkspace, writes.CreateComponent, writes.ApplyComponentEdits, writes.UpdateComponent),
     *(reads.CheckComponent, reads.ValidateEntity, writes.PublishComponent, writes.RestoreComponent),
     *(reads.ListComponents, reads.GetComponent, reads.PreviewComponent, reads.ExportComponent),

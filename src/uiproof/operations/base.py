@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 import msgspec
 
 from uiproof.schemas import snake_case
+from uiproof.verdict import RunReport
 from uiproof.workspace.fence import Fence
 
 if TYPE_CHECKING:
     from uiproof.judge.checker import Judge
     from uiproof.judge.inspection import Judged
+    from uiproof.operations.session import Session
 
 
 class Host:
@@ -33,6 +35,9 @@ class Host:
 
     def patched(self, patch: bytes) -> None:
         """The patch that was asked for in place of changes, in the files' own encodings."""
+
+    def note(self, text: str) -> None:
+        """What is being done now."""
 
     def say(self, text: str) -> None:
         """A remark that is no part of the result."""
@@ -92,6 +97,8 @@ class Parameter:
     # On the command line: its flag, where that is not its name, and whether the flag names a file that holds the value.
     flag: str | None = None
     in_file: bool = False
+    # It names files, so a run's journal keeps it as a relative path.
+    is_path: bool = False
 
 
 def about(description: str, metavar: str | None = None, **traits: bool | str) -> msgspec.Meta:
@@ -100,3 +107,11 @@ def about(description: str, metavar: str | None = None, **traits: bool | str) ->
 
 ModelName = Annotated[str | None, about("PROVIDER:NAME, codex, caller or replay:FILE", "MODEL", users_own=True)]
 BaseUrl = Annotated[str | None, about("the model's endpoint, if it is not the provider's own", "URL", users_own=True)]
+
+
+class Journalled(Operation):
+    """One that may use a model, and so can wait and be resumed. It has the fields `model` and `base_url`."""
+
+    async def proceed(self, judge: "Judge", host: Host, session: "Session") -> RunReport:
+        """Does the work, or what the journal says is left of it."""
+        raise NotImplementedError

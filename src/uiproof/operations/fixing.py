@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from uiproof.errors import InputError
-from uiproof.operations.base import BaseUrl, Host, ModelName, Operation, about
+from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, about
 from uiproof.verdict import FixReport
 
 if TYPE_CHECKING:
@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from uiproof.operations.session import Session
 
 
-class Fix(Operation):
+class Fix(Journalled):
     """Repair pages, and apply only what is verified.
 
     A search mends layout errors at once. What it leaves, and any task, goes to a model. If that model is you, the
     result is a request: reply to it with `answer`.
     """
 
-    targets: Annotated[list[str], about("an HTML file or a folder", "TARGET", positional=True)]
+    targets: Annotated[list[str], about("an HTML file or a folder", "TARGET", positional=True, is_path=True)]
     task: Annotated[str | None, about("a change for the model to make on every page, sound ones too", "TEXT")] = None
     may_change: Annotated[
         tuple[str, ...],

@@ -1,14 +1,17 @@
 """check and compare."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from uiproof.errors import InputError
 from uiproof.operations.base import Host, Operation, about
 from uiproof.verdict import Report, summarise
 
 if TYPE_CHECKING:
     from uiproof.judge.checker import Judge
     from uiproof.judge.inspection import Judged
+    from uiproof.workspace.targets import Page
 
 
 class Check(Operation):
@@ -20,6 +23,9 @@ class Check(Operation):
 
     shows_pages = read_only = True
     targets: Annotated[list[str], about("an HTML file, a folder or a URL", "TARGET", positional=True)]
+    scenarios: Annotated[
+        str | None, about("a JSON file of required text and flows to run on the one target", "FILE")
+    ] = None
 
     async def run(self, judge: "Judge", host: Host) -> Report:
         from uiproof.workspace.targets import find_pages
@@ -27,7 +33,33 @@ class Check(Operation):
         host.fence.admit(self.targets)
         pages, skipped = find_pages(self.targets, judge.settings.root)
         pages = [host.fence.around(page) for page in pages]
-        return summarise(await judge.judge_all(pages, _each(host, len(pages)), pictures=host.wants_pictures), skipped)
+        each, verdicts = _each(host, len(pages)), []
+        if self.scenarios is not None:
+            entry = self._entry_among(pages)
+            pages.remove(entry)
+            each(judged := await self._reviewed(judge, host, entry, self.scenarios))
+            verdicts.append(judged.verdict)
+        return summarise([*verdicts, *await judge.judge_all(pages, each, pictures=host.wants_pictures)], skipped)
+
+    def _entry_among(self, pages: list["Page"]) -> "Page":
+        from uiproof.workspace.targets import LocalPage
+
+        index = (page for page in pages if isinstance(page, LocalPage) and page.path == page.folder / "index.html")
+        if len(self.targets) != 1 or not (entry := pages[0] if len(pages) == 1 else next(index, None)):
+            raise InputError("Scenarios run on one target: a page, a URL, or a folder with an index.html.")
+        return entry
+
+    async def _reviewed(self, judge: "Judge", host: Host, page: "Page", file: str) -> "Judged":
+        from uiproof.judge.inspection import Judged
+        from uiproof.judge.scenarios import review, script
+
+        host.fence.admit([file])
+        judge.require_reachable([page])
+        done = await review.review(
+            judge.bench, judge.turns, page, script.load(Path(file)), pictures=host.wants_pictures
+        )
+        failing = (found.scenario_key for found in done.verdict.errors if found.scenario_key)
+        return Judged(done.verdict, done.pictures[next(failing, next(iter(done.pictures)))])
 
 
 class Compare(Operation):

@@ -3,10 +3,12 @@
 import contextlib
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
+
 from uiproof import settings
 from uiproof.errors import InputError
-from uiproof.operations.base import BaseUrl, Host, ModelName, Operation, about
-from uiproof.verdict import Call, FixReport
+from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, Operation, about
+from uiproof.verdict import Call, RunReport
 
 if TYPE_CHECKING:
     from uiproof.agent.messages import Reply
@@ -25,25 +27,23 @@ class Resume(Operation):
     model: ModelName = None
     base_url: BaseUrl = None
 
-    async def run(self, judge: "Judge", host: Host, answer: "tuple[str, Reply] | None" = None) -> FixReport:
+    async def run(self, judge: "Judge", host: Host, answer: "tuple[str, Reply] | None" = None) -> RunReport:
         from uiproof.judge.checker import Judge
+        from uiproof.operations import OPERATIONS
         from uiproof.operations.session import Session, judging_of, plan_of
         from uiproof.runs.store import Runs
 
         runs, own = Runs(judge.settings.base), judge.settings
         run = runs.find(self.run_id) if self.run_id else runs.latest_resumable()
         plan = plan_of(run)
-        operation = plan.operation
+        operation = msgspec.convert(plan.arguments, OPERATIONS[plan.operation])
+        assert isinstance(operation, Journalled)
         async with contextlib.AsyncExitStack() as stack:
             if plan.judging != judging_of(own):
                 judge = await stack.enter_async_context(Judge(browser=own.browser, jobs=own.jobs, **plan.judging))
-            chosen = settings.overridden(
-                judge.settings,
-                model=self.model or operation.model,
-                base_url=self.base_url or own.base_url,
-                max_rounds=operation.max_rounds,
-                max_tokens=operation.max_tokens,
-            )
+            stored = {name: plan.arguments.get(name) for name in settings.MODELLING}
+            given = {"model": self.model or stored["model"], "base_url": self.base_url or own.base_url}
+            chosen = settings.overridden(judge.settings, **stored | given)
             session = Session(operation, chosen, use_model=not self.no_model, run=run)
             if session.choice and plan.own_endpoint and not session.choice.base_url and not self.model:
                 raise InputError(f"Run {run.record.id} used an endpoint, which is not stored. Pass --base-url again.")
@@ -64,7 +64,7 @@ class Answer(Operation):
     ] = ()
     give_up: Annotated[str | None, about("leave this page for a person, saying why, and go on", "REASON")] = None
 
-    async def run(self, judge: "Judge", host: Host) -> FixReport:
+    async def run(self, judge: "Judge", host: Host) -> RunReport:
         from uiproof.agent.messages import Reply, ToolCall
 
         run_id, _, number = self.request.rpartition(".")

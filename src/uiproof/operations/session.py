@@ -11,7 +11,7 @@ import msgspec
 from uiproof import settings
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
-from uiproof.operations.fixing import Fix
+from uiproof.operations.base import Journalled
 from uiproof.runs.journal import Journal
 from uiproof.runs.store import Run, Runs
 from uiproof.settings import Settings
@@ -29,7 +29,8 @@ PLAN = "plan"
 class Plan(msgspec.Struct):
     """What it takes to run the same work again. It holds no endpoint, key, program or absolute path."""
 
-    operation: Fix
+    operation: str
+    arguments: dict[str, Any]
     judging: dict[str, Any]
     # The working directory, from the project's top.
     folder: str
@@ -38,7 +39,7 @@ class Plan(msgspec.Struct):
 
 
 class Session:
-    def __init__(self, operation: Fix, chosen: Settings, *, use_model: bool, run: Run | None = None) -> None:
+    def __init__(self, operation: Journalled, chosen: Settings, *, use_model: bool, run: Run | None = None) -> None:
         self.settings = trust.with_guarded(chosen) if use_model else chosen
         self.runs = Runs(chosen.base)
         self.run = run
@@ -55,9 +56,11 @@ class Session:
             self.choice = providers.ModelChoice(self.settings.model, self.settings.base_url)
 
     @classmethod
-    def new(cls, operation: Fix, judge: Judge) -> "Session":
-        given = {name: getattr(operation, name) for name in settings.MODELLING}
-        return cls(operation, settings.overridden(judge.settings, **given), use_model=not operation.no_model)
+    def new(cls, operation: Journalled, judge: Judge) -> "Session":
+        given = {name: getattr(operation, name, None) for name in settings.MODELLING}
+        return cls(
+            operation, settings.overridden(judge.settings, **given), use_model=not getattr(operation, "no_model", False)
+        )
 
     @contextlib.asynccontextmanager
     async def opened(self, command: str, *, recorded: bool) -> AsyncIterator[None]:
@@ -92,16 +95,18 @@ class Session:
     def _keep_plan(self, run: Run, choice: "ModelChoice", earlier: Plan | None) -> None:
         chosen = self.settings
         self.models += [choice.label] * (choice.label not in self.models)
-        operation = msgspec.structs.replace(
-            self._operation,
-            targets=[_relative(target) for target in self._operation.targets],
-            model=f"replay:{_relative(choice.rest)}" if choice.kind == "replay" else choice.name,
-            base_url=None,
-            max_rounds=chosen.max_rounds,
-            max_tokens=chosen.max_tokens,
-        )
+        operation, arguments = self._operation, {}
+        for parameter in operation.parameters():
+            value = getattr(chosen if parameter.name in settings.MODELLING else operation, parameter.name)
+            if parameter.is_path and value:
+                value = _relative(value) if isinstance(value, str) else [_relative(each) for each in value]
+            arguments[parameter.name] = list(value) if isinstance(value, tuple) else value
+        arguments |= {
+            "model": f"replay:{_relative(choice.rest)}" if choice.kind == "replay" else choice.name,
+            "base_url": None,
+        }
         folder = os.path.relpath(Path.cwd(), run.project)
-        plan = Plan(operation, judging_of(chosen), folder, choice.uses_own_endpoint, self.models)
+        plan = Plan(operation.tool_name(), arguments, judging_of(chosen), folder, choice.uses_own_endpoint, self.models)
         if plan != earlier:
             trust.grant(_subject(run, plan))
             self.journal.record(PLAN, plan)

@@ -93,6 +93,8 @@ class Rule:
     suggestion: str = ""
     # Whether the strict profile makes this warning an error.
     strict: bool = True
+    # Only the app profile has it.
+    for_apps: bool = False
 
     @property
     def is_for_components(self) -> bool:

@@ -28,7 +28,7 @@ class HtmlReport:
         except OSError as error:
             raise InputError(f"Cannot write a report to {folder}: {error.strerror}.") from None
         self._sections: dict[str, tuple[int, int]] = {}
-        self._templates = _environment()
+        self._templates = templates()
 
     def add(self, verdict: Verdict, pictures: list[Picture]) -> None:
         self._add(verdict.target.name, "page.html", verdict=verdict, pictures=pictures)
@@ -59,7 +59,7 @@ def _urgency(verdict: Verdict) -> tuple[int, bool]:
     return rank, not (verdict.applied if isinstance(verdict, Repair) else verdict.diagnostics)
 
 
-def _environment() -> "Environment":
+def templates() -> "Environment":
     from jinja2 import Environment, PackageLoader
 
     environment = Environment(

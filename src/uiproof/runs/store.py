@@ -65,7 +65,7 @@ class Run:
     def keep_text(self, name: str, content: bytes) -> str:
         """Stores a file for people to read, and returns its path."""
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         return display_name(path)
 
@@ -83,8 +83,11 @@ class Run:
     def pictures(self, number: int, side: str, kept: Sequence[Picture]) -> list[Picture]:
         return [msgspec.structs.replace(each, image=self._screenshot(number, side, each).read_bytes()) for each in kept]
 
-    def finish(self, report: Report, patch: bytes) -> None:
-        (self.folder / "patch.diff").write_bytes(patch)
+    def wait(self, summary: str) -> None:
+        self.record.status, self.record.summary = "waiting", summary
+        self.save()
+
+    def finish(self, report: Report) -> None:
         self.record.status, self.record.summary, self.record.results = (
             report.status,
             report.summary,

@@ -16,14 +16,14 @@ from platformdirs import user_cache_path
 from uiproof.errors import UnavailableError
 
 SOURCE = Path(__file__).with_name("node")
-MANIFESTS = [SOURCE / "package.json", SOURCE / "package-lock.json"]
+MANIFESTS = ("package.json", "package-lock.json")
 SCRIPTS = sorted(SOURCE.glob("*.mjs"))
 INSTALL_SECONDS = 600
 
 
 class ToolchainError(UnavailableError):
     def __init__(self, message: str, *, timed_out: bool = False) -> None:
-        super().__init__("COMPONENT_CHECK_UNAVAILABLE", message, "Try again later with the same candidate.")
+        super().__init__("TOOLCHAIN_UNAVAILABLE", message, "Try again later, and change nothing for this.")
         self.timed_out = timed_out
 
 
@@ -33,7 +33,7 @@ def fingerprint_of(files: Iterable[Path]) -> str:
 
 @cache
 def version() -> str:
-    return fingerprint_of([*MANIFESTS, *SCRIPTS])
+    return fingerprint_of(SCRIPTS)
 
 
 def node_home() -> Path:
@@ -47,9 +47,16 @@ def node() -> Path:
     return node_home() / "bin/node"
 
 
-def packages() -> Path:
-    """The folder that holds node_modules, installed if need be."""
-    return _made_once(user_cache_path("uiproof") / "toolchain" / fingerprint_of(MANIFESTS), _install)
+def packages(source: Path = SOURCE) -> Path:
+    """The folder that holds node_modules for the manifest in `source`, installed if need be."""
+    manifests = [source / name for name in MANIFESTS]
+
+    def fill(folder: Path) -> None:
+        print("uiproof: installing pinned packages, once.", file=sys.stderr)
+        _copy(manifests, folder)
+        install_in(folder)
+
+    return _made_once(user_cache_path("uiproof") / "toolchain" / fingerprint_of(manifests), fill)
 
 
 def worker_script() -> Path:
@@ -81,16 +88,25 @@ def _copy(files: Iterable[Path], folder: Path) -> None:
         shutil.copyfile(file, folder / file.name)
 
 
-def _install(folder: Path) -> None:
-    print("uiproof: installing the pinned compiler packages, once.", file=sys.stderr)
-    _copy(MANIFESTS, folder)
+def npm(*arguments: str) -> tuple[list[str], dict[str, str]]:
+    """The command and its environment, in which `node` is ours."""
     # The wheel's own bin/npm does not run.
-    npm = [node(), node_home() / "lib/node_modules/npm/bin/npm-cli.js"]
-    flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--include=optional"]
-    environment = os.environ | {"PATH": f"{node().parent}{os.pathsep}{os.environ.get('PATH', '')}"}
+    command = [str(node()), str(node_home() / "lib/node_modules/npm/bin/npm-cli.js"), *arguments]
+    quiet = {
+        "npm_config_audit": "false",
+        "npm_config_fund": "false",
+        "npm_config_update_notifier": "false",
+        "NO_COLOR": "1",
+    }
+    return command, os.environ | quiet | {"PATH": f"{node().parent}{os.pathsep}{os.environ.get('PATH', '')}"}
+
+
+def install_in(folder: Path) -> None:
+    """`npm ci`, which runs no package's scripts."""
+    command, environment = npm("ci", "--ignore-scripts", "--include=optional", "--include=dev", "--prefer-offline")
     try:
         done = subprocess.run(
-            [*npm, "ci", *flags],
+            command,
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,
@@ -99,8 +115,8 @@ def _install(folder: Path) -> None:
             timeout=INSTALL_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise ToolchainError("Installing the compiler's packages took too long.", timed_out=True) from None
+        raise ToolchainError("Installing the pinned packages took too long.", timed_out=True) from None
     if done.returncode:
         # Only npm's code: the rest of its words may hold the registry's address and a token.
         code = next((line.split()[-1] for line in done.stderr.splitlines() if " code " in line), "no reason given")
-        raise ToolchainError(f"npm could not install the compiler's packages ({code}). Check the network.")
+        raise ToolchainError(f"npm could not install the pinned packages ({code}). Check the network.")

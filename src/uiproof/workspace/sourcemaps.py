@@ -3,7 +3,23 @@
 from collections.abc import Sequence
 from string import ascii_lowercase, ascii_uppercase, digits
 
+import msgspec
+
 _DIGITS = {letter: value for value, letter in enumerate(f"{ascii_uppercase}{ascii_lowercase}{digits}+/")}
+
+
+class _Map(msgspec.Struct):
+    mappings: str
+    sources: list[str]
+
+
+def original_in(map_file: bytes, line: int, column: int) -> tuple[str, int, int] | None:
+    """None too if the map is damaged, as anyone's may be."""
+    try:
+        parsed = msgspec.json.decode(map_file, type=_Map)
+        return original(parsed.mappings, parsed.sources, line, column)
+    except (msgspec.MsgspecError, LookupError, ValueError):
+        return None
 
 
 def original(mappings: str, sources: Sequence[str], line: int, column: int) -> tuple[str, int, int] | None:

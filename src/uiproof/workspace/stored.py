@@ -3,6 +3,8 @@
 import contextlib
 import os
 import shutil
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,6 +48,28 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{display_name(folder)} exists and is not an empty folder.")
+    # The folder is replaced as a whole, which would leave a shell standing in one that is gone.
+    if folder == Path.cwd():
+        raise InputError("The working directory cannot be the output. Name a new folder within it.")
+
+
+def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
+    """The folder appears whole or not at all, and only where there is none or an empty one."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".uiproof-draft-") as scratch:
+            for name, content in files.items():
+                (file := Path(scratch, "tree", name)).parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+            Path(scratch, "tree").replace(folder)
+    except OSError as error:
+        require_empty(folder)
+        raise InputError(f"Cannot write {display_name(folder)}: {error.strerror}.") from None
 
 
 def draft_of(path: Path) -> Path:

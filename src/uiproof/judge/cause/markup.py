@@ -80,6 +80,9 @@ class Markup:
 
     async def place(self, element: int) -> Span | None:
         """An element's tag, or else the script line that made it."""
+        for trace in (await self._tab.probe("tracesOf", element))[:1]:
+            if span := await self._sources.traced(trace):
+                return span
         if tag := await self.tag(element):
             return tag.span
         return await self._sources.in_stack(frames_of(await self._creation(element)))

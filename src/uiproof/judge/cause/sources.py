@@ -5,6 +5,7 @@ import bisect
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import quote, urljoin
 
 import webencodings
 
@@ -12,6 +13,7 @@ from uiproof.browser.cdp import ProtocolError
 from uiproof.browser.journal import Position
 from uiproof.rules import View
 from uiproof.verdict import Excerpt, Location
+from uiproof.workspace.sourcemaps import original_in
 
 EXCERPT_WIDTH = 110
 _VENDORED = re.compile(r"[.-]min\.\w+$|(^|/)(node_modules|vendors?|bower_components|third[_-]party)/")
@@ -90,12 +92,31 @@ class Sources:
         return [source for source in [await self.page(), *[await self.get(url) for url in urls]] if source]
 
     async def at(self, position: Position) -> Span | None:
+        position = self._unbundled(position)
         source = await self.get(position.url)
         start = source.offset(position.line, position.column) if source else None
         if source is None or start is None:
             return None
         word = re.match(r"[\w$]*", source.text[start : start + EXCERPT_WIDTH])
         return Span(source, start, start + (word.end() if word else 0))
+
+    async def traced(self, trace: str) -> Span | None:
+        """The place that a compiler has written on an element, as FILE:LINE:COLUMN from the served root."""
+        parts, mount = re.fullmatch(r"/?(.+):(\d{1,9}):(\d{1,9})", trace), self._view.tab.mount
+        if not parts or not mount:
+            return None
+        return await self.at(Position(f"{mount.origin}/{quote(parts[1])}", int(parts[2]) - 1, int(parts[3]) - 1))
+
+    def _unbundled(self, position: Position) -> Position:
+        """Through the map that lies beside a script, if it leads to a file that is there."""
+        mount, file = self._view.tab.mount, self._view.file_of(position.url)
+        if not mount or not (content := mount.site.read(f"{file}.map")):
+            return position
+        if place := original_in(content, position.line, position.column):
+            url = urljoin(position.url, quote(place[0]))
+            if (name := self._view.file_of(url)) and mount.site.path(name):
+                return Position(url, place[1], place[2], position.function)
+        return position
 
     async def in_stack(self, frames: list[Position]) -> Span | None:
         """The topmost frame in the user's own code; failing that, the topmost that can be shown."""
@@ -115,7 +136,9 @@ class Sources:
     async def _text(self, url: str) -> str | None:
         tab = self._view.tab
         if tab.mount:
-            content = tab.mount.served.get(self._view.file_of(url) or "")
+            # A source that a map or a trace leads to has not been served.
+            name = self._view.file_of(url) or ""
+            content = tab.mount.served[name] if name in tab.mount.served else tab.mount.site.read(name)
         else:
             request = next(
                 (request for request in tab.journal.requests.values() if url in (request.url, request.final_url)), None

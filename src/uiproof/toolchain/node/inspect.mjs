@@ -1,4 +1,4 @@
-// Everything that a single-file component refers to outside itself, found by the parsers that will compile it.
+// Everything that a source file refers to outside itself, found by the parsers that will compile it.
 import postcss from "postcss";
 import { babelParse, walk } from "vue/compiler-sfc";
 import { placeAt } from "./faults.mjs";
@@ -25,8 +25,15 @@ const literal = (node) =>
 const pascal = (tag) => tag.replace(/(?:^|-)(\w)/g, (_, letter) => letter.toUpperCase());
 
 // Each reference has a `kind`: import, stylesheet, tailwind, file, asset, or forbidden (with `text` saying what it is).
-export function inspect({ source }) {
-  const { descriptor } = parseComponent(source);
+export function inspect({ source, language = "vue" }) {
+  // A plain script or sheet is read as a component's only block.
+  const whole = { content: source, lang: language, loc: { start: { offset: 0 } } };
+  const alone = {
+    script: language === "css" ? null : whole,
+    styles: language === "css" ? [whole] : [],
+    customBlocks: [],
+  };
+  const descriptor = language === "vue" ? parseComponent(source).descriptor : alone;
   const references = [];
   // Which specifier each imported name came from.
   const origins = new Map();

@@ -1,9 +1,10 @@
 // Answers one JSON line on stdin with one on stdout, until stdin closes.
 import { createInterface } from "node:readline";
+import { buildApp } from "./app.mjs";
 import { compile, vueForBrowser } from "./compile.mjs";
 import { inspect } from "./inspect.mjs";
 
-const JOBS = { inspect, compile, vueForBrowser };
+const JOBS = { inspect, compile, vueForBrowser, buildApp };
 // Vue's compiler prints its advice, and stdout is the channel.
 console.log = console.info = console.warn = () => {};
 

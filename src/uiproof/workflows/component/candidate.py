@@ -16,7 +16,6 @@ from uiproof.workflows.component.theme import Theme
 PROFILE_VERSION = "component-profiles.v1"
 CANVAS, SCREEN = (1920, 1080), (1440, 900)
 FRAME_WIDTH, PADDING, BASE_FONT_SIZE = 960, 48, 16
-LONGEST_EXCERPT = 160
 
 
 @dataclass(frozen=True)
@@ -110,13 +109,7 @@ class Place:
 
     def excerpt(self) -> Excerpt | None:
         lines = self.text.split("\n")
-        if not 0 < self.line <= len(lines):
-            return None
-        start = max(0, self.column - 1 - LONGEST_EXCERPT // 2)
-        shown = "".join(
-            each if each.isprintable() else " " for each in lines[self.line - 1][start : start + LONGEST_EXCERPT]
-        )
-        return Excerpt(shown, self.column - 1 - start, 1)
+        return Excerpt.around(lines[self.line - 1], self.column) if 0 < self.line <= len(lines) else None
 
 
 def diagnostic(

@@ -1,29 +1,28 @@
 """Writes a component, with all that it needs, as a folder that any Vite app with Vue can import."""
 
 import posixpath
-import tempfile
 from pathlib import Path
 from string import Template
 
 import msgspec
 
 from uiproof.components import Listing
-from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
+from uiproof.toolchain.references import references_in
 from uiproof.verdict import count
 from uiproof.workflows.component import kit, library
 from uiproof.workflows.component.candidate import Candidate
-from uiproof.workflows.component.graph import CANDIDATE, references_in
+from uiproof.workflows.component.graph import CANDIDATE
 from uiproof.workflows.component.hosting import TEXT_STYLE, host_file, page_facts
 from uiproof.workflows.component.service import Validation
 from uiproof.workflows.component.store import Workspace
 from uiproof.workspace.edits import Edit, apply_edits
 from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.stored import require_empty, write_tree
 
 
 async def export(judge: Judge, workspace: Workspace, candidate: Candidate, out: Path) -> Listing:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{display_name(out)} exists and is not an empty folder.")
+    require_empty(out)
     validation = Validation(judge, workspace, candidate)
     verdict = await Validation(judge, workspace, candidate).verdict("export")
     if not verdict.valid or not (verdict := await validation.build()).valid:
@@ -54,7 +53,7 @@ async def export(judge: Judge, workspace: Workspace, candidate: Candidate, out: 
     # The reset stays within the component, so that it leaves the app's own styles alone.
     base = f"@scope (.uiproof-component) {{ {bundle.reset} }}\n.uiproof-component {{ display: contents; {TEXT_STYLE} }}"
     files["styles.css"] = f"{bundle.utilities}\n@layer base {{\n{base}\n}}\n".encode()
-    _write_all(out, files)
+    write_tree(out, files)
     packages = sorted(graph.packages)
     lines = [f"Exported {count(len(files), 'file')}. Import the component from {display_name(out)}/index.js."]
     lines += [f"The app needs these packages: {', '.join(packages)}."] * bool(packages)
@@ -65,16 +64,3 @@ async def export(judge: Judge, workspace: Workspace, candidate: Candidate, out: 
 
 def _filled(template: str, **values: str) -> bytes:
     return Template(host_file(template)).substitute(values).encode()
-
-
-def _write_all(out: Path, files: dict[str, bytes]) -> None:
-    """The folder appears whole or not at all."""
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.parent, prefix=".uiproof-export-") as scratch:
-            for name, content in files.items():
-                (file := Path(scratch, "out", name)).parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content)
-            Path(scratch, "out").replace(out)
-    except OSError as error:
-        raise InputError(f"Cannot write {display_name(out)}: {error.strerror}.") from None

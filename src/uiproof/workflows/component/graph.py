@@ -3,12 +3,10 @@
 import difflib
 import re
 from dataclasses import dataclass, field
-from typing import Literal
-
-import msgspec
 
 from uiproof.rules import component_dependency_invalid
 from uiproof.toolchain.install import ToolchainError
+from uiproof.toolchain.references import Reference, references_in
 from uiproof.toolchain.worker import Worker
 from uiproof.verdict import Diagnostic, quote
 from uiproof.workflows.component import kit
@@ -21,14 +19,6 @@ COMPONENTS = "@workspace-components/"
 PUBLISHED = re.compile(rf"{COMPONENTS}({IMPORT_NAME.pattern})/v/([1-9][0-9]{{0,5}})")
 _PACKAGE = re.compile(r"((?:@[\w-][\w.-]*/)?[\w-][\w.-]*)(?:/[\w-][\w.-]*)*")
 LONGEST_CHAIN = 64
-
-
-class Reference(msgspec.Struct):
-    kind: Literal["import", "stylesheet", "tailwind", "file", "asset", "forbidden"]
-    text: str
-    line: int
-    column: int
-    offset: int
 
 
 class BrokenDependencyError(Exception):
@@ -184,7 +174,3 @@ class Graph:
             raise BrokenDependencyError(
                 f"There is no asset {quote(name, 80)}.", "Name a file in the workspace's assets/."
             )
-
-
-async def references_in(worker: Worker, source: str) -> list[Reference]:
-    return await worker.ask("inspect", list[Reference], source=source)

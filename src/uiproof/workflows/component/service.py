@@ -106,7 +106,7 @@ class Validation:
                 getattr(error, "timed_out", False) or getattr(error, "code", "") == "CHECK_TIMED_OUT"
             )
             found = [diagnostic_of(ToolchainError(shorten(str(error), 300) or "The browser broke off."))]
-            found[0].stage = stage
+            found[0].stage, found[0].code = stage, "COMPONENT_CHECK_UNAVAILABLE"
             if isinstance(error, UnavailableError) and error.code == "BROWSER_UNAVAILABLE":
                 found[0].suggestion = error.suggestion
             self._found, self._stages[stage] = found, "unavailable"

@@ -71,8 +71,7 @@ class Repairs:
         left = {name for name, each in standings.items() if each.needs_model(task=self.has_task)}
         results = [self._result(each) for name, each in standings.items() if name in unreported - left]
         summary = f"waiting for an answer; {len(left)} of {count(len(standings), 'page')} to go"
-        self.run.record.status, self.run.record.summary = "waiting", summary
-        self.run.save()
+        self.run.wait(summary)
         return self._marked(FixReport(status="waiting", summary=summary, results=results))
 
     def _finish(self, standings: Standings, skipped: Sequence[Skipped]) -> FixReport:
@@ -97,15 +96,13 @@ class Repairs:
             report.report = display_name(html.finish(report))
             broken_off = any(each.talk and each.needs_model(task=self.has_task) for each in standings.values())
             run.record.resumable = broken_off and bool(self.assistant)
-            run.finish(report, patch)
+            run.keep_text("patch.diff", patch)
+            run.finish(report)
         return report
 
     def _result(self, standing: Standing) -> Repair:
         return standing.result(task=self.has_task, written=self.ledger.write)
 
     def _marked(self, report: FixReport) -> FixReport:
-        report.run = self.run.record.id if self.run else None
-        report.model = ", ".join(self.models) or None
-        report.replay = any(model.startswith("replay:") for model in self.models)
-        report.summary += " (a replay of recorded replies, not a live run)" * report.replay
+        report.mark(self.run.record.id if self.run else None, self.models)
         return report

@@ -1,0 +1,1 @@
+"""Pages and flows that an app must have, and the running of them."""

@@ -1,0 +1,1 @@
+"""From a brief to an app that is proved to work."""
