@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -141,6 +142,12 @@ def test_a_cut_off_answer_and_a_plan_that_proves_nothing_go_back(build):
             "STACK_TRACE_VISIBLE",
             "app/src/App.jsx:17:",
         ),
+        ({"src/App.jsx": APP.replace("</h1>", "</h1><button>Export</button>")}, "CONTROL_DEAD", "app/src/App.jsx:13:"),
+        (
+            {"src/App.jsx": APP.replace("</h1>", "</h1><button onClick={() => items.clear()}>Clear</button>")},
+            "JS_ERROR",
+            "app/src/App.jsx:13:",
+        ),
         ({"src/App.jsx": APP.replace("main>", "div>")}, "LANDMARK_MISSING", None),
         ({"src/App.jsx": APP.replace("<h1>Tally", "<h1>Sums")}, "REQUIRED_TEXT_MISSING", None),
         (
@@ -151,7 +158,7 @@ def test_a_cut_off_answer_and_a_plan_that_proves_nothing_go_back(build):
         ({"src/app.css": "h1 { color: #123 }\n.tip { width: 340px }"}, "PAGE_OVERFLOW", "app/src/app.css:2:"),
         ({"src/app.css": "h1 { color: #123 }\n.tip { color: #ccc }"}, "LOW_CONTRAST", "app/src/app.css:2:"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_the_review_points_into_the_source(build, changes, code, place):
     report, _ = build(files(changes), fix_rounds=0)
@@ -184,7 +191,9 @@ def test_the_fixer_gets_the_reference_in_words_and_never_as_an_image(build):
     report, script = build(files(), edits(), references=["design.jpg"], fix_rounds=1)
     assert (codes(report.verdict), report.likeness[0]["score"] < 0.2) == (["UNLIKE_REFERENCE"], True)
     assert ("image/webp" in said(script, 0), "base64" in said(script, 1)) == (True, False)
-    assert all(words in said(script, 1) for words in ("Palette: #1", "White space: 7", "x 0-21, y 0-100: #e"))
+    assert re.search(
+        r"The reference:.*Palette: #[01].*White space: 7.*x 0-21, y 0-100: #[de].*The app:", said(script, 1)
+    )
 
 
 def test_a_build_that_was_broken_off_resumes_after_its_last_stage(build, warm):
@@ -235,3 +244,10 @@ def test_bad_input_is_named_before_anything_is_asked(arguments, words):
     )
     done = cli("build", "--out", "app", "--model", "caller", *arguments)
     assert (done.returncode, words in done.stderr, Path(".uiproof").exists()) == (2, True, False)
+
+
+def test_the_example_replays_with_no_key():
+    briefs = Path(__file__).parents[1] / "examples/briefs"
+    done = cli("build", briefs / "expenses.md", "--out", "app", "--model", f"replay:{briefs / 'expenses.replay.jsonl'}")
+    assert (done.returncode, "built and verified" in done.stdout, "not a live run" in done.stdout) == (0, True, True)
+    assert Path("app/src/App.jsx").is_file()

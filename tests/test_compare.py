@@ -192,3 +192,10 @@ def test_what_the_browser_did_for_a_dead_script_is_not_owed(compare):
 def test_a_sandboxed_frame_with_listeners_is_passed_over(compare):
     body = f"""{WIDE}<button>Go</button><iframe title=Inner sandbox=allow-scripts srcdoc="<p onclick=1>Inner"></iframe><script>1</script>"""
     assert codes(compare(page(body, BROKEN), page(body.replace(">1<", ">2<"), MENDED))) == []
+
+
+def test_what_slides_in_as_it_is_scrolled_to_is_not_lost(compare):
+    slide = "onscroll = () => box.classList.toggle('in', box.getBoundingClientRect().top < innerHeight)"
+    body = f"<main><h1>News</h1><p id=box>Late story</p></main><script>{slide}</script>"
+    css = "#box { margin: 1500px 0 300px; transform: translateX(400%) } #box.in { transform: none }"
+    assert codes(compare(page(body, css), page(body, css + "main { overflow-x: clip }"))) == []

@@ -22,7 +22,7 @@ def judge(tool):
         ('{"props": {,}}', "not JSON"),
         ({"prop": {}}, "unknown field `prop`"),
         ({"props": {"a": {"type": "string"}, "title": {"type": "text"}}}, '$.props["title"].type'),
-        ({"props": {"tone": {"type": "select"}}}, "has no options"),
+        ({"props": {"role": {"type": "select"}}}, "has no options"),
         ({"slots": {"default": {"default": [{"type": "image"}]}}}, "malformed"),
         ({"presets": [{"key": "a"}, {"key": "a"}]}, "Two presets"),
         ('{"mocks": {"a": {"default": ' + "[" * 5000 + "]" * 5000 + "}}}", "nested"),
@@ -171,8 +171,33 @@ ROWS = '<p v-for="n in 9" :key="n">Row {{ n }}</p>'
         (sfc('<div class="h-full bg-primary" />'), []),
         (sfc("<p>{{ text }}</p>", 'const text = await new Promise((done) => setTimeout(done, 3000, "Late"));'), []),
         (sfc("Only text"), []),
+        (
+            sfc(
+                '<p class="w-40 overflow-hidden"><b>News</b></p>',
+                style="b { display: block; padding-left: 100%; animation: m 9s linear infinite } @keyframes m { to { translate: -100% } }",
+            ),
+            [],
+        ),
+        (
+            sfc(
+                '<i class="relative inline-block">Help<b class="absolute bottom-20 -left-24 whitespace-nowrap">More about this</b></i>'
+            ),
+            [],
+        ),
+        (
+            sfc(
+                "<p v-if=open>Saved</p>",
+                'import { ref } from "vue"; const open = ref(true); setTimeout(() => (open.value = false), 3000);',
+            ),
+            [("warning", "ROOT_INVISIBLE", None)],
+        ),
+        (sfc('<p class="bg-brand text-white">Save</p>'), [("warning", "ROOT_INVISIBLE", 5)]),
+        (sfc("<p>Total {{ 0 / 0 }}</p>"), [("warning", "PLACEHOLDER_TEXT", 5)]),
+        (sfc('<svg><path :d="`M0 ${0 / 0}`" /></svg>'), [("warning", "PLACEHOLDER_TEXT", 5)]),
+        (sfc('<button v-if="1" @click="sav">Save</button>', "function save() {}"), [("warning", "COMPILE_WARNING", 5)]),
+        (sfc('<Icon name="cart" />', 'import Icon from "@runtime-kit/Icon.v1";'), [("error", "JS_ERROR", 5)]),
     ],
-    ids=range(24),
+    ids=range(32),
 )
 def test_what_rendering_finds(judge, source, expected):
     assert found(judge(source)) == expected
@@ -299,3 +324,18 @@ def test_every_part_of_the_kit_renders(judge, tool):
         .count(': "M')
         + 2
     )
+
+
+def test_names_that_the_source_does_not_use_are_warned_of(judge):
+    source = sfc('<p>{{ longTitle }} Hi<slot name="footer" /></p>', "defineProps(['longTitle']);")
+    props = {name: {"type": "string"} for name in ("long-title", "class", "heading")}
+    verdict = judge(
+        source,
+        {
+            "props": props,
+            "slots": {"footer": {}, "foot": {}},
+            "mocks": {"rows": {}},
+            "presets": [{"key": "a", "props": {"titel": "A"}}],
+        },
+    )
+    assert [each.message.split('"')[1] for each in verdict.warnings] == ["heading", "titel", "foot", "rows"]

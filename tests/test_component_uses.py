@@ -161,7 +161,7 @@ def test_an_agent_writes_through_the_gate_and_is_told_how_it_works(tool):
 
 def test_a_workspace_above_the_servers_folder_is_out_of_reach(tool):
     async def conversation(client, say):
-        assert len((await client.list_tools()).tools) == 5
+        assert len((await client.list_tools()).tools) == 6
         assert "no component workspace here" in await say("list_components")
 
     talk(conversation, folder="assets")

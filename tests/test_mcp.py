@@ -45,7 +45,7 @@ def test_an_agent_checks_repairs_and_compares_on_one_browser():
 
     async def conversation(client, say):
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["check", "compare", "fix", "answer", "resume"]
+        assert [tool.name for tool in tools] == ["check", "compare", "fix", "build", "answer", "resume"]
         assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 5000
         plain = await client.call_tool("check", {"targets": ["site"]})
         assert (len(plain.content), "error JS_ERROR site/app.js:2:" in plain.content[0].text) == (1, True)

@@ -14,9 +14,14 @@ HERE = Path(__file__).parent
 LONG = "A sentence that is much too long for one line of a phone, and that goes on for a good while after that."
 
 
-# The gate's rules need a model, and the components' a component. They have test files of their own.
+# The rules that need a model, a component, a scenario or an app are tested with those.
 @pytest.mark.parametrize(
-    "code", [code for code, rule in all_rules().items() if rule.source != "gate" and not rule.is_for_components]
+    "code",
+    [
+        code
+        for code, rule in all_rules().items()
+        if rule.source not in ("gate", "scenario", "build") and not rule.is_for_components and not rule.for_apps
+    ],
 )
 def test_what_a_rule_prints(warm, monkeypatch, capsys, code):
     monkeypatch.chdir(HERE / "rules")

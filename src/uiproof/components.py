@@ -19,6 +19,7 @@ from uiproof.verdict import (
 
 ComponentType = Literal["page", "content", "atomic"]
 LONGEST_FACTS = 400
+DETAIL_HINT = "Next: for details, call validate_entity on the same candidate with detail=true."
 
 
 class ReplaceExact(msgspec.Struct, tag="replace_exact", forbid_unknown_fields=True):
@@ -67,7 +68,7 @@ class ComponentVerdict(Verdict, kw_only=True):
         if self.retryable:
             lines.append("Next: do not change the candidate. Send it again later as it is.")
         elif not detail and any(each.facts for each in listed):
-            lines.append("Next: for details, call validate_entity on the same candidate with detail=true.")
+            lines.append(DETAIL_HINT)
         return "\n".join(lines)
 
 

@@ -27,6 +27,11 @@ def page_script() -> str:
 
 
 @cache
+def handlers() -> str:
+    return (_HERE / "page" / "handlers.js").read_text(encoding="utf-8")
+
+
+@cache
 def probes() -> str:
     """Run in an isolated world, where the page cannot patch what they measure with."""
     folder = _HERE / "probes"

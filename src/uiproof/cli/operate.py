@@ -12,6 +12,7 @@ import msgspec
 
 from uiproof.cli.main import EXIT_CODES
 from uiproof.cli.terminal import print_report, print_run_report, progress
+from uiproof.components import DETAIL_HINT
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
@@ -74,7 +75,7 @@ def run(arguments: Namespace) -> int:
     elif isinstance(report, Report):
         print_report(report)
     else:
-        print(report.text())
+        print(report.text().replace(DETAIL_HINT, "Next: for details, run `uiproof component validate` with --detail."))
     if terminal.html and isinstance(report, Report):
         print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stderr if as_json else sys.stdout)
     return EXIT_CODES[report.status]

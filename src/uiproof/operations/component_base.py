@@ -26,7 +26,8 @@ ProjectName = Annotated[str, about("the project's name", "PROJECT", positional=T
 PageName = Annotated[str, about("the page's name", "PAGE", positional=True)]
 Source = Annotated[str, about("the whole Vue single-file component", "FILE", in_file=True)]
 Edits = Annotated[
-    tuple[SourceEdit, ...], about("edits, applied in order; each text must occur once", "FILE", in_file=True)
+    tuple[SourceEdit, ...],
+    about("a list of replace_exact, insert_after or rewrite_file; each text must occur once", "FILE", in_file=True),
 ]
 PreviewSchema = Annotated[Any, about("the whole preview schema, a JSON object", "FILE", in_file=True, flag="schema")]
 TypeName = Annotated[str | None, about("page, content or atomic", "TYPE")]
@@ -44,7 +45,8 @@ def optional_workspace(judge: "Judge", host: Host, start: Path | None = None) ->
     from uiproof.workspace.component_root import find_root
     from uiproof.workspace.promotion import Promoter
 
-    root = find_root(judge.settings.workspace, host.fence, start)
+    named = judge.settings.workspace
+    root = (start and find_root(named, host.fence, start)) or find_root(named, host.fence)
     if root and (recovered := Promoter(root).recover()):
         host.say(recovered)
     return Workspace(root)

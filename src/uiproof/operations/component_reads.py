@@ -1,5 +1,6 @@
 """The operations that check or read a component workspace, and leave it as it is."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -220,8 +221,8 @@ def _subject(judge: "Judge", host: Host, asked: CheckComponent | PreviewComponen
     if target.lower().endswith(".vue"):
         workspace = optional_workspace(judge, host, Path(target).resolve().parent)
         proposal = proposals.of_file(workspace, Path(target), asked.preview_schema, asked.type)
-    elif Path(target).is_file():
-        raise InputError(f"{target} is not a Vue file (.vue).")
+    elif not re.fullmatch(r"\w[\w-]*(/[\w-]+)?", target):
+        raise InputError(f"{target} is not a Vue file (.vue), a component's import name, or PROJECT/PAGE.")
     elif "/" in target:
         proposal = proposals.changed_page(workspace := workspace_for(judge, host), *target.split("/", 1))
     else:

@@ -20,7 +20,7 @@ async def judge(view: View) -> list[Finding]:
     return [
         Finding(
             f"The content exceeds the {canvas} canvas by {amounts}.",
-            "Use PageContainer, or sizes that follow the parent, and less content.",
+            "Show less, or make it smaller, so that it fits the page.",
             max(sides, key=lambda each: each["pixels"])["element"],
             {"overflow_px": overflow, "canvas": canvas},
         )

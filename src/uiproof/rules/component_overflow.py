@@ -15,7 +15,7 @@ from uiproof.rules._base import Finding, Rule, View
 async def judge(view: View) -> list[Finding]:
     facts = await view.component_facts()
     # The frame's height is free.
-    wide = [(each, "its frame") for each in facts["beyondFrame"] if each["side"] in ("left", "right")]
+    wide = [(each, "its frame") for each in facts["flowBeyondFrame"] if each["side"] in ("left", "right")]
     sides = {
         each["side"]: (each, what) for each, what in [*wide, *((each, "the root") for each in facts["beyondRoot"])]
     }

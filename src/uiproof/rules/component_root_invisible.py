@@ -1,6 +1,7 @@
 """The component has no root, or shows nothing (`component`).
 
-Every scenario must show something, so a dialog's schema opens it.
+Every scenario must show something, so a dialog's schema opens it. It is only a warning if it shows and then goes, as
+a toast does, or if it is white on white.
 
 ```html
 <template><div v-if="open">Saved</div></template>
@@ -16,6 +17,9 @@ from uiproof.rules._base import Finding, Rule, View
 async def judge(view: View) -> list[Finding]:
     facts = await view.component_facts()
     # A divider or a plain backdrop is no page, but it is a component.
+    if facts["marks"] and facts["camouflaged"]:
+        advice = "Check that its colour classes exist in the theme, or give it a background."
+        return [Finding("All of its text has the colour of what is behind it.", advice, facts["root"], harmless=True)]
     if facts["marks"] or not await blank_page.judge(view):
         return []
     rect = facts["rect"]

@@ -31,7 +31,7 @@ async def judge(view: View) -> list[Finding]:
                 f"{cut['pixels']}px cannot be scrolled to.",
                 "Let the content wrap, or let its container grow or scroll.",
                 cut["element"],
-                {"clipped_px": cut["pixels"], "side": cut["side"]},
+                {"clipped_px": cut["pixels"], "side": cut["side"]} | ({} if cut["frame"] else {"by_screen": True}),
                 count=cut["count"],
                 text=cut["text"],
                 defect=(cut["defect"], ("wide" if cut["axis"] == "x" else "tall", "displaced", "clipping")),

@@ -12,17 +12,18 @@ Instead, write the real text, and handle the case that has no value.
 from uiproof.rules._base import Finding, Rule, View
 from uiproof.verdict import quote
 
-PATTERN = (
-    r"[Ll]orem ipsum|\b(?:TODO|FIXME):|^\s*(?:TBD|null|[Pp]laceholder(?: text)?|[Cc]oming soon[.!…]*)\s*$"
-    r"|\b(?:undefined|NaN|Invalid Date)\b|\[object \w+\]|\{\{[^{}]+\}\}|[$€£¥]-?(?:Infinity|∞)|Infinity ?%|占位文[本字]"
+FILLER = r"[Ll]orem ipsum|\b(?:TODO|FIXME):|^\s*(?:TBD|[Pp]laceholder(?: text)?|[Cc]oming soon[.!…]*)\s*$|占位文[本字]"
+DEBRIS = (
+    r"\b(?:undefined|NaN|Invalid Date)\b|^\s*null\s*$|\[object \w+\]|\{\{[^{}]+\}\}|[$€£¥]-?(?:Infinity|∞)|Infinity ?%"
 )
 
 
-async def judge(view: View) -> list[Finding]:
+async def judge(view: View, pattern: str = f"{FILLER}|{DEBRIS}") -> list[Finding]:
     advice = "Write the real text, or mend the code that makes this value."
+    found = [*await view.tab.probe("textsMatching", pattern, "", False), *await view.tab.probe("brokenShapes")]
     return [
         Finding(f"{each['element']['name']} shows {quote(each['text'])}.", advice, each["element"], key=each["text"])
-        for each in await view.tab.probe("textsMatching", PATTERN, "", False)
+        for each in found
     ]
 
 

@@ -46,6 +46,7 @@
       box: text.box,
       rect: clipped(union(text.lines), text.box),
       slight: Math.max(SLIGHT, text.em / 2),
+      text,
     }));
     return [...boxes, ...texts].filter(({ rect }) => area(rect) > 1);
   }
@@ -64,18 +65,45 @@
     });
   }
 
-  // The root box that should hold a mark. A badge, a menu or a tooltip is placed outside it on purpose.
-  function holderOf({ box }, rootElements) {
-    for (let step = box; step; step = step.parent) {
-      if (rootElements.has(step.element)) return /^(inline|contents)$/.test(step.display) ? null : step.rect;
-      if (step.position === "absolute" || step.position === "fixed" || uiproof.transformed(step.style)) return null;
-    }
-    return null;
+  // The box at which a mark leaves the flow, or else its root. A badge, a menu or a tooltip leaves it on purpose.
+  function anchorOf({ box }, rootElements) {
+    const inFlow = (step) => !/absolute|fixed/.test(step.position) && !uiproof.transformed(step.style);
+    while (box && !rootElements.has(box.element) && inFlow(box)) box = box.parent;
+    return box;
+  }
+
+  const isLifted = (mark, rootElements) => {
+    const anchor = anchorOf(mark, rootElements);
+    return Boolean(anchor) && !rootElements.has(anchor.element);
+  };
+
+  function holderOf(mark, rootElements) {
+    const anchor = anchorOf(mark, rootElements);
+    return rootElements.has(anchor?.element) && !/^(inline|contents)$/.test(anchor.display) ? anchor.rect : null;
   }
 
   const visibleWords = (page) => page.content.visibleTexts.map((text) => text.node.data.trim().slice(0, 200));
 
   uiproof.componentSignal = () => document.documentElement.dataset.uiproof ?? null;
+
+  // Endless animations rest at their start, where a marquee has not come in yet. True if there are any.
+  uiproof.showMidAnimation = () => {
+    const endless = document.getAnimations().filter((each) => each.effect?.getComputedTiming().endTime === Infinity);
+    for (const each of endless) each.currentTime = each.effect.getComputedTiming().duration / 2;
+    uiproof.forgetLayout();
+    return endless.length > 0;
+  };
+
+  // A shape whose coordinates were computed from nothing is not drawn.
+  uiproof.brokenShapes = () =>
+    [...document.querySelectorAll("svg *")]
+      .flatMap((element) => [...element.attributes].map(({ name, value }) => ({ element, name, value })))
+      .filter(
+        ({ name, value }) =>
+          /^(d|points|[cr]?[xy][12]?|r|width|height|transform)$/.test(name) && /NaN|undefined/.test(value),
+      )
+      .slice(0, 1)
+      .map(({ element, name, value }) => ({ text: `${name}=${value.slice(0, 60)}`, element: describe(element) }));
 
   uiproof.componentFacts = () => {
     const page = layout();
@@ -95,6 +123,8 @@
       inkRect: rounded(union(marks.map(({ rect }) => rect))),
       shownArea: Math.round(marks.reduce((most, mark) => Math.max(most, shown(mark)), 0)),
       beyondFrame: protrusions(placed, () => frame),
+      flowBeyondFrame: protrusions(placed, (mark) => (isLifted(mark, rootElements) ? null : frame)),
+      camouflaged: marks.every(({ text }) => text && uiproof.contrastOf(page, text) < 1.1),
       beyondRoot: protrusions(placed, (mark) => holderOf(mark, rootElements)),
     };
   };

@@ -8,6 +8,11 @@
 
   uiproof.mainLandmarks = () => rendered("main, [role=main]").map(describe);
 
+  uiproof.deadControls = () =>
+    uiproof
+      .groupBy(rendered("[data-uiproof-dead]"), uiproof.kindOf)
+      .map(([element]) => ({ label: uiproof.labelOf(element), element: describe(element) }));
+
   uiproof.headings = () =>
     rendered("h1, h2, h3, h4, h5, h6, [role=heading]").map((element) => ({
       level: Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2,

@@ -100,7 +100,9 @@
       /numeric|decimal/.test(field.inputMode) ||
       /^[\d.,]+$/.test(field.value || field.placeholder);
     if (numeric) {
-      const [low, high] = [parseFloat(field.min) || 0, parseFloat(field.max) || (field.type === "range" ? 100 : 1000)];
+      // A field that starts small, such as a count of copies, is not meant for hundreds.
+      const usual = Math.min(1000, Math.max(20, 10 * parseFloat(field.defaultValue)) || 1000);
+      const [low, high] = [parseFloat(field.min) || 0, parseFloat(field.max) || (field.type === "range" ? 100 : usual)];
       const step = parseFloat(field.step) || 1;
       return String(+(low + Math.round(((high - low) * (uses % 2 ? 0.137 : 0.71)) / step) * step).toFixed(6));
     }

@@ -24,6 +24,8 @@
     "li, tr, article, section, fieldset, form, dialog, header, footer, aside, nav, .card, " +
     "[role=row], [role=listitem], [role=group], [role=region], [role=dialog], [role=status], [role=alert]";
 
+  const pressedPlaces = new Set();
+
   const tidy = (text) =>
     (text ?? "").normalize("NFKC").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
 
@@ -207,6 +209,22 @@
         refused ??= found;
       }
       return refused;
+    },
+
+    // Presses a button that is none of those named, and returns its name. Of buttons written in one place, one is enough.
+    pressAnother(named) {
+      uiproof.forgetLayout();
+      for (const box of layout().controls) {
+        const { element } = box;
+        if (!box.reachable || !element.fitsSelector("button:enabled, [role=button], [type=checkbox], [type=radio]"))
+          continue;
+        const [name, place] = [namesOf(element)[0], element.getAttribute("data-uiproof-at") ?? element];
+        if (!name || named.includes(name) || pressedPlaces.has(place)) continue;
+        pressedPlaces.add(place);
+        element.click();
+        return name;
+      }
+      return null;
     },
 
     focusOn: (number) => (closest(uiproof.element(number), `${uiproof.CONTROLS}, [tabindex]`) ?? document.body).focus(),

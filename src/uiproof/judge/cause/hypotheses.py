@@ -220,7 +220,12 @@ def displaced(it: Suspect) -> Iterator[Hypothesis]:
         if it[name] != "none":
             centring = "-50%" in it[name]
             far = re.search(r"[1-9]\d\d(\.\d+)?(%|px)", it[name])
-            yield it.off(42 if centring else 89 if far else 84, name, "it moves the box out of its place", "none")
+            yield it.off(
+                42 if centring else 89 if far else 84,
+                name,
+                "it moves the box out of its place; if it is to slide in, clip its parent's overflow-x",
+                "none",
+            )
     if it["position"] != "static":
         for name in ("left", "right", "top", "bottom"):
             if it[name] not in ("auto", "0px"):
@@ -228,7 +233,7 @@ def displaced(it: Suspect) -> Iterator[Hypothesis]:
                 yield it.off(
                     89 if outward else 79 if it["position"] == "relative" else 58,
                     name,
-                    "it moves the box out of its place",
+                    "it moves the box out of its place; if it is to slide in, clip its parent's overflow-x",
                     "0" if it[name].startswith("-") else "auto",
                 )
     if it["position"] == "absolute":

@@ -64,7 +64,8 @@ class Judgement:
                 layout_regressed.RULE, each.viewport, f"{each.where}, the change brought in or worsened {each.code}."
             )
             for each in worse
-            if each.code in faults.LAYOUT_CODES
+            # What a mended script now draws was not there to fit before. Its own error says what is wrong.
+            if each.code in faults.LAYOUT_CODES and not (self._mended and after.errors_of(each.code))
         ]
         regressions += [
             self._diagnostic(

@@ -59,6 +59,7 @@ async def lost_content(
         # The cause is sought while the page is still untouched; it is reported only if no control brings all back.
         await visit.report(content_lost.RULE, _findings(loss, fates, viewport))
         if loss:
+            await player.scroll_through()
             await player.explore(thorough=True, until=lambda reached: not loss.shared_with(lost_between(owed, reached)))
         left = loss.shared_with(lost_between(owed, player.reached))
         reported = list(visit.seen.diagnostics.items())

@@ -106,6 +106,18 @@ class Player:
         if self._hears_keys and not thorough:
             await self.replay([{"action": "key", "value": key, "target": {"label": key}} for key in KEYS])
 
+    async def scroll_through(self) -> None:
+        """Some content slides in as it is scrolled to, and out again on the way back."""
+        tab = self._tab
+        stops = await tab.probe("prepareReveal", True) if "scroll" in tab.journal.listens else None
+        for stop in range(stops or 0):
+            await tab.probe("scrollToStop", stop)
+            self._page_ms += STEP_MS
+            await tab.advance_to(self._page_ms)
+            await tab.probe("nextFrame")
+            now = await take_inventory(tab)
+            self.reached = self.reached.plus(now.pieces, now.things)
+
     async def replay(self, steps: Sequence[Json]) -> None:
         for step in steps:
             errors = self._tab.journal.error_count

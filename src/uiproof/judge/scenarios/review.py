@@ -7,14 +7,16 @@ from urllib.parse import urljoin
 from uiproof.browser.tab import Tab
 from uiproof.judge import profiles
 from uiproof.judge.inspection import Bench, Inspection, Judged, together
-from uiproof.judge.scenarios.player import Player
+from uiproof.judge.scenarios.player import AFTER_STEP_MS, Player
 from uiproof.judge.scenarios.script import FailRequest, RequiredPage, Scenario, Script
 from uiproof.judge.visit import Visit, view_of
-from uiproof.rules import Finding, Rule, console_error, required_text_missing
+from uiproof.rules import Finding, Rule, console_error, js_error, required_text_missing
 from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude, quote
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import digest
 from uiproof.workspace.targets import Page
+
+MOST_EXTRA_PRESSES = 12
 
 
 @dataclass
@@ -35,6 +37,8 @@ class _Part(Inspection):
     # What it stands for in `Review.achieved`, and what of that has failed on some viewport.
     goals: set[str]
     missed: set[str]
+    # The labels of the controls that have been pressed beyond the steps. All parts share it.
+    pressed: set[str]
     routing = "path"
     content = 0
 
@@ -44,6 +48,24 @@ class _Part(Inspection):
             if self.routing == "hash" and route.startswith("/")
             else urljoin(tab.first_url, route)
         )
+
+    async def _finish(self, visit: Visit, sweep: tuple[int, int] | None) -> None:
+        await super()._finish(visit, sweep)
+        tab = visit.view.tab
+        # Only where nothing can leave the tab may controls that no step names be pressed.
+        if not self.bench.sealed or tab.viewport != self.bench.profile.viewports[-1] or visit.seen.faults:
+            return
+        await tab.probe("stayOnPage")
+        for _ in range(MOST_EXTRA_PRESSES):
+            if not (label := await tab.probe("pressAnother", sorted(self.pressed))):
+                return
+            self.pressed.add(label)
+            await tab.advance_by(AFTER_STEP_MS)
+            if errors := await js_error.judge(visit.view):
+                for error in errors:
+                    error.message = f"After a press of {quote(label)}: {error.message}"
+                await visit.report(js_error.RULE, errors)
+                return
 
     async def visit_of(self, tab: Tab) -> Visit:
         view = await view_of(tab, self.page, self.bench.ignores, offline=self.bench.pool.offline)
@@ -111,8 +133,10 @@ async def review(
         parts.append(flow := _Flow(unswept, page, site=site, pictures=pictures))
         flow.scenario, flow.key, flow.goals = scenario, scenario.name, {f"the scenario {quote(scenario.name, 300)}"}
 
+    pressed: set[str] = set()
+
     async def run(part: _Part) -> Judged:
-        part.routing, part.missed = script.routing, set()
+        part.routing, part.missed, part.pressed = script.routing, set(), pressed
         async with turns:
             return await part.run()
 

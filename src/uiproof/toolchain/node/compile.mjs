@@ -59,7 +59,7 @@ async function bundle(request, traced) {
     ["vue", { code: VUE, map: { mappings: "" } }],
     [ENTRY, { code: `${exported}\nexport default { ${table} };`, map: { mappings: "" } }],
   ]);
-  const [sheets, expansions] = [new Map(), {}];
+  const [sheets, expansions, warnings] = [new Map(), {}, []];
   for (const [id, source] of Object.entries(files)) {
     if (!id.endsWith(".vue")) {
       modules.set(id, { code: source, map: { mappings: "" } });
@@ -70,10 +70,10 @@ async function bundle(request, traced) {
       throw Object.assign(fault, { file: id });
     });
     for (const [name, module] of compiled.modules) modules.set(name, module);
+    warnings.push(...compiled.warnings.map((warning) => Object.assign(warning, { file: id })));
     sheets.set(id, compiled.styles.map((style) => style.css).join("\n"));
     expansions[id] = compiled.styles.map((style) => style.expanded).filter(Boolean);
   }
-  const warnings = [];
   const build = await rolldown({
     input: ENTRY,
     cwd: import.meta.dirname,

@@ -51,6 +51,22 @@ function scriptOf(descriptor, source, options) {
   }
 }
 
+// Vue looks a handler's name up only when the event comes, so rendering never shows that it is not there.
+function deadHandlers({ template }, code, source) {
+  const found = [];
+  const visit = (node) => {
+    for (const { name, exp } of node.props ?? []) {
+      const called = name === "on" && /^\s*([A-Za-z_]\w*)\s*(\(|$)/.exec(exp?.loc.source ?? "")?.[1];
+      if (called && new RegExp(`\\b_ctx\\.${called}\\b`).test(code))
+        found.push(new Fault(`The handler ${called} is not defined.`, placeAt(source, exp.loc.start.offset)));
+    }
+    node.children?.forEach(visit);
+  };
+  // Compiling has rewritten the tree that it was given.
+  if (template && code.includes("_ctx.")) visit(parseComponent(source).descriptor.template.ast);
+  return found;
+}
+
 // Returns the modules by id, and each style block's CSS. With `traced`, code can be followed back to the source.
 export async function compileComponent(id, source, { theme, traced }) {
   const { descriptor, errors } = parseComponent(source, id, traced);
@@ -75,6 +91,7 @@ export async function compileComponent(id, source, { theme, traced }) {
   };
   const modules = new Map();
   const lines = [];
+  const warnings = [];
   let script;
   if (block) {
     // Not as for production, which drops the prop types that Vue's warnings rest on.
@@ -85,6 +102,13 @@ export async function compileComponent(id, source, { theme, traced }) {
       fs: NO_FILES,
       templateOptions,
     });
+    if (!descriptor.scriptSetup && !/\bexport\b/.test(block.content) && !block.src)
+      throw new Fault(
+        "This <script> exports no component. Write <script setup>.",
+        placeAt(source, block.loc.start.offset),
+      );
+    if (descriptor.scriptSetup && !descriptor.script)
+      warnings.push(...deadHandlers(descriptor, script.content, source));
     modules.set(`${id}?script`, { code: script.content, map: script.map, moduleType });
     lines.push(`import component from "${id}?script";`, `export * from "${id}?script";`);
   } else lines.push("const component = {};");
@@ -112,5 +136,5 @@ export async function compileComponent(id, source, { theme, traced }) {
     map: { mappings: "" },
     moduleType: "js",
   });
-  return { modules, styles };
+  return { modules, styles, warnings };
 }

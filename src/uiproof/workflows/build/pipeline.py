@@ -12,6 +12,7 @@ from uiproof.agent.failures import ModelError
 from uiproof.agent.messages import Image
 from uiproof.agent.model import Model, UnsoundOutputError
 from uiproof.judge.checker import Judge
+from uiproof.runs.journal import Journal
 from uiproof.verdict import Verdict, quote, shorten
 from uiproof.workflows.build.answers import Edits, Files, Vetting, edited, sources_in
 from uiproof.workflows.build.app import Sources, listing, whole_app
@@ -106,14 +107,12 @@ class Pipeline:
 
     async def _polished(self, current: Attempt, reviewer: Reviewer) -> Attempt | None:
         journal = self.model.journal
-        # Each page as it opens, then the states that are fullest.
-        shots = sorted(
-            current.checked.shots, key=lambda shot: (shot.key != "page /", -journal.path_of(shot.file).stat().st_size)
-        )
-        images = [Image(journal.read_bytes(shot.file), "image/jpeg") for shot in _of_both_widths(shots)]
+        shots = _telling(current.checked.shots, journal)
+        images = [Image(journal.read_bytes(shot.file), "image/jpeg") for shot in shots]
+        captions = "; ".join(f"{number}: {shot.key} at {shot.picture.viewport}" for number, shot in enumerate(shots, 1))
         assert self.plan
         try:
-            prompt = f"Design: {self.plan.design}\n\n{listing(current.sources)}"
+            prompt = f"Design: {self.plan.design}\n\nScreenshots. {captions}\n\n{listing(current.sources)}"
             sources = await self._edited("polish", "polish", prompt, current.sources, images)
         except (ModelError, UnsoundOutputError) as error:
             self.notes.append(f"Not polished. {shorten(str(error), 200)}")
@@ -123,6 +122,7 @@ class Pipeline:
         attempt = await self._attempt("polish", sources, reviewer)
         attempt.note = _why_worse(current.checked, attempt.checked)
         attempt.kept = not attempt.note
+        self.notes.append("The polish was kept." if attempt.kept else f"The polish was discarded. {attempt.note}")
         return attempt if attempt.kept else None
 
     async def _edited(self, step: str, role: str, prompt: str, sources: Sources, images: Sequence[Image]) -> Sources:
@@ -164,9 +164,12 @@ class Pipeline:
         return [Image(image.content, image.media_type) for image in self.references]
 
 
-def _of_both_widths(shots: list[Shot]) -> list[Shot]:
-    keys = list(dict.fromkeys(shot.key for shot in shots))[: MOST_SCREENSHOTS // 2]
-    return [shot for key in keys for shot in shots if shot.key == key]
+def _telling(shots: list[Shot], journal: Journal) -> list[Shot]:
+    """The first page as it opens, then the states that are fullest, each on both screens and none twice."""
+    distinct = list({shot.file: shot for shot in reversed(shots)}.values())[::-1]
+    fullest = sorted(distinct, key=lambda shot: (shot.key != "page /", -journal.path_of(shot.file).stat().st_size))
+    keys = list(dict.fromkeys(shot.key for shot in fullest))[: MOST_SCREENSHOTS // 2]
+    return [shot for key in keys for shot in distinct if shot.key == key]
 
 
 def _why_worse(old: Checked, new: Checked) -> str:

@@ -1,5 +1,6 @@
 """A build's result: the report that is returned, and the JSON and HTML that are kept."""
 
+import shlex
 from pathlib import Path
 
 import msgspec
@@ -48,6 +49,11 @@ def report_on(pipeline: Pipeline, run: Run, verdict: Verdict, delivered: str | N
         ],
         notes=pipeline.notes,
     )
+    if pipeline.plan and delivered == "app":
+        plan, scores = pipeline.plan, ", ".join(f"{each['score']:.2f}" for each in report.likeness)
+        checked = f"{count(len(plan.pages), 'page')} and {count(len(plan.scenarios), 'scenario')}"
+        report.notes.append(f"{checked} passed on a phone and a desktop." + f" Likeness: {scores}." * bool(scores))
+        report.notes.append(f"To run it: cd {shlex.quote(str(report.out))} && npm ci && npm run dev")
     if pipeline.plan:
         report.plan = run.keep_text("plan.json", versioned(pipeline.plan).encode())
     if pipeline.plan and last and not delivered:

@@ -1,5 +1,8 @@
 """The contract stage, short of the imports: fields, the preview schema, and the size prop."""
 
+import re
+from collections.abc import Iterator
+
 from uiproof.rules import component_field_invalid, component_preview_schema_invalid
 from uiproof.verdict import Diagnostic, count, quote, shorten
 from uiproof.workflows.component import schema
@@ -9,6 +12,11 @@ from uiproof.workflows.component.store import TYPES
 
 LONGEST_TEXT = 256 * 2**10
 MOST_MISFITS = 20
+# These fall through to the root element.
+_ATTRIBUTE = re.compile(
+    r"class|style|id|role|type|name|value|href|src|alt|placeholder|disabled|readonly|required|checked|min|max|step|rows|dir|lang"
+    r"|(?:data|aria)-.*"
+)
 
 
 def field_fault(message: str) -> Diagnostic:
@@ -42,6 +50,8 @@ def schema_of(candidate: Candidate, *, rendered: bool) -> tuple[Schema, list[Dia
         advice = "Add width, height, their min, max, container or content form, or aspectRatio to props, and bind it."
         found.append(diagnostic(rule, "contract", "A content component must declare a size prop.", suggestion=advice))
     found += [diagnostic(rule, "contract", each, severity="warning") for each in list(parsed.misfits())[:MOST_MISFITS]]
+    for message in list(_unused(parsed, candidate.source))[:MOST_MISFITS]:
+        found.append(diagnostic(rule, "contract", message, severity="warning", suggestion="Use the same name in both."))
     if rendered and (unchecked := len(parsed.distinct_scenarios()) - 1 - MOST_PRESETS) > 0:
         message = (
             f"Only the first {MOST_PRESETS} distinct presets are rendered: {count(unchecked, 'preset')} not checked."
@@ -51,3 +61,30 @@ def schema_of(candidate: Candidate, *, rendered: bool) -> tuple[Schema, list[Dia
         )
         found[-1].facts["unchecked_presets"] = unchecked
     return parsed, found
+
+
+def _unused(parsed: Schema, source: str) -> Iterator[str]:
+    """Names that the source never mentions, so that the schema exercises nothing with them."""
+    states, words = [each.state for each in parsed.scenarios()], f"{source} {_joined(source)}".lower()
+    props = {*parsed.props, *(name for state in states for name in state.props)} - set(parsed.size_props)
+    slots = {name for state in states for name in state.slots}
+    mocks = {*parsed.mocks, *(name for state in states for name in state.mocks)}
+    # A component may hand all of these on to another.
+    hands_on = "attrs" in source or "@workspace-components/" in source
+    named = [
+        (
+            "prop",
+            () if hands_on or "defineModel" in source else [each for each in props if not _ATTRIBUTE.fullmatch(each)],
+        ),
+        ("slot", () if "slots" in source.lower() else slots),
+        ("mock", () if hands_on else mocks),
+    ]
+    for kind, name in ((kind, name) for kind, names in named for name in sorted(names)):
+        wanted = "<slot" if (kind, name) == ("slot", "default") else _joined(name).lower()
+        if not re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", words.replace("<slot", " <slot")):
+            yield f"The preview schema has the {kind} {quote(name)}, which the source does not use."
+
+
+def _joined(text: str) -> str:
+    """So that kebab-case and camelCase are one name."""
+    return text.replace("-", "").replace("_", "")

@@ -77,7 +77,7 @@ def new_component(
     if not IMPORT_NAME.fullmatch(name):
         faults.append(field_fault(f"The import_name {quote(name)} must be PascalCase: up to 64 letters and digits."))
         name = "Unnamed"
-    elif named and (taken := _taken(name, workspace.names_in("components"), workspace, f"components/{{}}/{DETAILS}")):
+    elif named and (taken := _taken(name, workspace.names_in("components"), workspace, f"components/{{}}/{SOURCE}")):
         faults.append(field_fault(f"The import_name {taken} is taken. Choose another, or edit that component."))
     proposal = _storing(workspace, Stored(f"components/{name}", details, plain(source), schema_text(schema)), None)
     proposal.faults += faults

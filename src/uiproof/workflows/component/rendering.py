@@ -25,6 +25,7 @@ from uiproof.rules import (
     control_obscured,
     js_error,
     page_unresponsive,
+    placeholder_text,
     request_blocked,
     resource_failed,
     text_overlap,
@@ -39,6 +40,7 @@ from uiproof.workflows.component.schema import MOST_PRESETS, Scenario, Schema
 from uiproof.workspace.sourcemaps import original
 
 MOST_FINDINGS = 12
+FIRST_MOMENT_MS = 400
 PRESENCE = (component_outside_frame.RULE, component_root_invisible.RULE)
 # Whatever their severity on a page, these only warn here.
 LAYOUT = {
@@ -162,14 +164,47 @@ class Rendering:
                 rendered, tab, component_not_ready.RULE, [Finding("The component never finished mounting.", "")]
             )
             return False
-        for rule in (*PRESENCE, *LAYOUT[self._type]):
+        if not await self._is_present(rendered, view):
+            return False
+        view = View(tab, view.basics, offline=True)
+        for rule in LAYOUT[self._type]:
             assert rule.judge
-            findings = await rule.judge(view)
-            await self._report(rendered, tab, rule, findings, None if rule in PRESENCE else "warning")
-            if findings and rule in PRESENCE:
-                return False
+            # Only a page knows where the screen's edges will be.
+            findings = [
+                each for each in await rule.judge(view) if self._type == "page" or "by_screen" not in each.facts
+            ]
+            await self._report(rendered, tab, rule, findings, "warning")
+        debris = await placeholder_text.judge(view, placeholder_text.DEBRIS)
+        await self._report(rendered, tab, placeholder_text.RULE, debris, "warning")
         rendered.shape = await tab.probe("componentShape")
         return True
+
+    async def _is_present(self, rendered: Rendered, view: View) -> bool:
+        tab = view.tab
+
+        async def absence() -> tuple[Rule, Finding] | None:
+            now = View(tab, view.basics, offline=True)
+            for rule in PRESENCE:
+                assert rule.judge
+                if findings := await rule.judge(now):
+                    return rule, findings[0]
+            return None
+
+        fault = await absence()
+        if fault and await tab.probe("showMidAnimation"):
+            fault = await absence()
+        if not fault:
+            return True
+        rule, finding = fault
+        place = await self._place(tab, rule, finding)
+        if not finding.harmless:
+            await trials.show(tab, rendered.scenario.state, afresh=True)
+            await tab.advance_by(FIRST_MOMENT_MS)
+            if not await absence():
+                advice = "That is right for a toast. Otherwise, mend the timer or the effect that hides it."
+                finding = Finding("The component shows at first, and is gone 5 seconds later.", advice, harmless=True)
+        self._add(rendered, rule, finding, place, None)
+        return False
 
     async def _try_out(self, rendered: Rendered, tab: Tab) -> None:
         default = self._scenarios[0]
@@ -183,13 +218,17 @@ class Rendering:
         self, rendered: Rendered, tab: Tab | None, rule: Rule, findings: list[Finding], severity: Severity | None = None
     ) -> None:
         for finding in findings[:MOST_FINDINGS]:
-            place = await self._place(tab, rule, finding)
-            level = "warning" if finding.harmless else severity
-            found = diagnostic(rule, "render", finding.message, place, suggestion=finding.suggestion, severity=level)
-            found.viewport, found.facts = str(rendered.profile.viewport), dict(finding.facts)
-            found.scenario_key, found.profile_key = rendered.scenario.key, rendered.profile.key
-            found.selector = finding.element["selector"].rpartition("#uiproof-frame > ")[2] if finding.element else None
-            rendered.found.setdefault((rule.code, found.severity, finding.key, found.location or found.selector), found)
+            self._add(rendered, rule, finding, await self._place(tab, rule, finding), severity)
+
+    def _add(
+        self, rendered: Rendered, rule: Rule, finding: Finding, place: Place | None, severity: Severity | None
+    ) -> None:
+        level = "warning" if finding.harmless else severity
+        found = diagnostic(rule, "render", finding.message, place, suggestion=finding.suggestion, severity=level)
+        found.viewport, found.facts = str(rendered.profile.viewport), dict(finding.facts)
+        found.scenario_key, found.profile_key = rendered.scenario.key, rendered.profile.key
+        found.selector = finding.element["selector"].rpartition("#uiproof-frame > ")[2] if finding.element else None
+        rendered.found.setdefault((rule.code, found.severity, finding.key, found.location or found.selector), found)
 
     async def _place(self, tab: Tab | None, rule: Rule, finding: Finding) -> Place | None:
         """The innermost lead into the candidate; failing that, into a component that it uses."""
@@ -206,10 +245,15 @@ class Rendering:
                 for each in await tab.probe("tracesOf", finding.element["id"])
             )
             leads += [(trace[1], int(trace[2]), int(trace[3])) for trace in traces if trace]
+        # A value that a dependency refused is most likely where the candidate writes it.
+        quoted = re.search(r'(?:prop:?|icon) \\?"([\w-]+)', finding.message)
+        if quoted and all(lead[0] != CANDIDATE for lead in leads):
+            written = _written_at(graph.candidate.source, rf"""[\s:]{quoted[1]}=|["']{quoted[1]}["']""", most=2)
+            leads += written if len(written) == 1 else []
         places = (graph.place(*lead) for lead in sorted(leads, key=lambda lead: lead[0] != CANDIDATE))
         return next(filter(None, places), None)
 
 
-def _written_at(source: str, pattern: str) -> list[tuple[str, int, int]]:
-    starts = [match.start() + 1 for match in re.finditer(pattern, source)][:1]
+def _written_at(source: str, pattern: str, most: int = 1) -> list[tuple[str, int, int]]:
+    starts = [match.start() + 1 for match in re.finditer(pattern, source)][:most]
     return [(CANDIDATE, source.count("\n", 0, at) + 1, at - source.rfind("\n", 0, at)) for at in starts]

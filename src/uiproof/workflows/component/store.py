@@ -158,6 +158,8 @@ class Workspace:
 
     def _component(self, folder: str, file: str, kind: type[Details]) -> Stored | None:
         if not (details := self.stored(f"{folder}/{file}", kind)):
+            if self.content(f"{folder}/{SOURCE}") is not None:
+                raise InputError(f"{self.name_of(folder)} has lost its {file}. Put that back, or remove the folder.")
             return None
         return Stored(folder, details, self.text(f"{folder}/{SOURCE}") or "", self.text(f"{folder}/{SCHEMA}") or "{}")
 

@@ -12,12 +12,17 @@ from uiproof.verdict import quote
 from uiproof.workflows.component.schema import Prop, Schema, State
 
 SIZE_TOLERANCE = 2
+_SIZE = re.compile(r"|[\d.].*|\w+\(.*|auto|none|\w+-content")
 _READ_ONCE = re.compile(r"initial|default", re.IGNORECASE)
 
 
-async def shape_in(tab: Tab, state: State, *, afresh: bool) -> Json:
+async def show(tab: Tab, state: State, *, afresh: bool) -> None:
     call = f"uiproofHost.show(JSON.parse({_encoded(_encoded(state))}), {_encoded(afresh)})"
     await tab.session.send("Runtime.evaluate", expression=call)
+
+
+async def shape_in(tab: Tab, state: State, *, afresh: bool) -> Json:
+    await show(tab, state, afresh=afresh)
     await tab.settle()
     return dict(await tab.probe("componentShape"))
 
@@ -82,6 +87,9 @@ def _two_values(name: str, prop: Prop) -> list[Any]:
         return [prop.options[0].value, prop.options[-1].value] if len(prop.options) > 1 else []
     if prop.type == "boolean":
         return [False, True]
+    # A class name, say, and there is no telling which other would do.
+    if isinstance(prop.default, str) and not _SIZE.fullmatch(prop.default):
+        return []
     as_number = prop.type == "number" or isinstance(prop.default, int | float)
     if name.startswith("aspect"):
         joint = ":" if ":" in str(prop.default) else "/"

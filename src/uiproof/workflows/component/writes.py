@@ -61,7 +61,7 @@ async def publish(judge: Judge, workspace: Workspace, import_name: str) -> GateR
     draft, proposal = workspace.draft(import_name), proposals.changed_component(workspace, import_name)
     verdict = await validated(judge, workspace, proposal, "publish_component")
     latest = max(workspace.version_numbers(import_name), default=0)
-    last = workspace.version(import_name, latest)
+    last = workspace.version(import_name, latest + 1) or workspace.version(import_name, latest)
     if (
         verdict.valid
         and last

@@ -28,8 +28,13 @@ class Assistant:
     max_rounds: int
     max_tokens: int
     at_once: int
+    # Whether pages that were broken off are taken up again. Not on each of the caller's answers.
+    retries: bool
 
-    async def mend_all(self, job: Job, ended: Callable[[Standing], object]) -> None:
+    def takes(self, standing: Standing) -> bool:
+        return standing.needs_model(task=bool(self.task)) and (self.retries or not standing.talk)
+
+    async def mend_all(self, job: Job, done: Callable[[], object]) -> None:
         """Raises Waiting when the caller is to answer."""
         # Steps name pages from their common folder, so that a recording plays wherever the pages are.
         top = Path(os.path.commonpath([page.path.parent for page in job.pages]))
@@ -37,12 +42,16 @@ class Assistant:
         async def work(lanes: Iterator[list[LocalPage]]) -> None:
             for page in (page for lane in lanes for page in lane):
                 standing = job.standings[page.name]
-                if standing.needs_model(task=job.task):
+                if self.takes(standing):
                     name = page.path.relative_to(top).as_posix().encode(errors="replace").decode()
                     standing.talk = await self._converse(job, page, name)
                     job.standings.save(standing)
-                    ended(standing)
+                    done()
 
+        for standing in job.standings.values():
+            if standing.talk and self.takes(standing):
+                standing.talk = None
+                job.standings.save(standing)
         lanes = iter(_lanes(job))
         await together(work(lanes) for _ in range(self.at_once))
 
@@ -91,7 +100,10 @@ class Assistant:
         )
         parts.append(gate.for_model(verdict.text()))
         if standing.changes:
-            parts.append("A search has already changed the files: " + shorten(" | ".join(standing.changes), 500))
+            parts.append(
+                "These automatic layout changes are in the files already, and you may replace them: "
+                + shorten(" | ".join(standing.changes), 500)
+            )
         draft.hold_loaded()
         sizes = [f"{name} ({count(len(held.splitlines()), 'line')})" for name, (_, held) in draft.held.items()]
         parts.append(f"It loads: {', '.join(sizes[:MOST_FILES_NAMED])}" + ", ..." * (len(sizes) > MOST_FILES_NAMED))

@@ -51,8 +51,9 @@ class Gate:
             except StaleError as stale:
                 if not tries_left:
                     return self.for_model(f"Rejected: {stale} kept changing, or cannot be replaced.")
-            except UnavailableError:
-                if not tries_left:
+            except UnavailableError as error:
+                # What took too long would take as long again.
+                if not tries_left or error.code == "CHECK_TIMED_OUT":
                     raise
         raise AssertionError
 

@@ -51,14 +51,14 @@ class Repairs:
         standings = Standings(self.journal, await self.journal.step(SEARCH, list[Standing], search))
         # A page that has been added since the run began is no part of it.
         pages = [page for page in pages if page.name in standings]
-        left = {name for name, each in standings.items() if each.needs_model(task=self.has_task)}
+        left = {name for name, each in standings.items() if self.assistant and self.assistant.takes(each)}
         if self.assistant and self.run and pages and left:
             from uiproof.agent.providers.caller import Waiting
 
             job = Job(self.bench, self.turns, self.run, self.ledger, pages, standings, Sharing(pages), self.has_task)
             done = self.stage("Asking the model", len(left))
             try:
-                await self.assistant.mend_all(job, lambda _: done())
+                await self.assistant.mend_all(job, done)
             except Waiting as waiting:
                 report = self._waiting(standings, left if resumed else set(standings))
                 report.request = waiting.request
@@ -68,7 +68,7 @@ class Repairs:
     def _waiting(self, standings: Standings, unreported: set[str]) -> FixReport:
         """Its results are the pages that have been settled since the caller last heard."""
         assert self.run
-        left = {name for name, each in standings.items() if each.needs_model(task=self.has_task)}
+        left = {name for name, each in standings.items() if each.needs_model(task=self.has_task) and not each.talk}
         results = [self._result(each) for name, each in standings.items() if name in unreported - left]
         summary = f"waiting for an answer; {len(left)} of {count(len(standings), 'page')} to go"
         self.run.wait(summary)

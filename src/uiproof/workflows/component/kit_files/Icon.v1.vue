@@ -50,7 +50,7 @@ const props = defineProps({
 });
 const { iconStrokeWidth } = useTheme();
 const path = computed(() => {
-  if (!Object.hasOwn(PATHS, props.name)) throw new Error(`There is no icon "${props.name}". list_components names them.`);
+  if (!Object.hasOwn(PATHS, props.name)) throw new Error(`There is no icon "${props.name}". The listing of the kit names them.`);
   return PATHS[props.name];
 });
 </script>
