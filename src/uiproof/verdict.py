@@ -235,6 +235,10 @@ class RunReport(Report, kw_only=True):
     replay: bool = False
     request: CallerRequest | None = None
 
+    def lines(self) -> list[str]:
+        """What it has to say between its verdicts and its summary."""
+        return []
+
     def mark(self, run: str | None, models: Sequence[str]) -> None:
         self.run, self.model = run, ", ".join(models) or None
         self.replay = any(model.startswith("replay:") for model in models)
@@ -265,6 +269,9 @@ class BuildReport(RunReport, kw_only=True):
     commands: list[dict[str, Any]] = []
     checks: list[dict[str, Any]] = []
     notes: list[str] = []
+
+    def lines(self) -> list[str]:
+        return self.notes
 
     def text(self) -> str:
         found = [self.verdict.text()] if self.verdict is not None and self.verdict.diagnostics else []

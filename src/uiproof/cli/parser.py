@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from uiproof import __version__
 from uiproof.operations import OPERATIONS, Fix
@@ -11,6 +11,7 @@ from uiproof.verdict import Call
 
 GROUPS = {
     "component": "write Vue components through a gate, and check them",
+    "design": "turn design images into UI trees and working pages",
     "component project": "projects, whose pages use the components",
     "component page": "a project's pages",
 }
@@ -52,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
             added.add_argument("--format", choices=("text", "json"), default="text", help="how to print the result")
         return added
 
-    for name, operation in OPERATIONS.items():
+    for name, operation in (each for each in OPERATIONS.items() if each[1].for_people):
         added = command(operation.command or name, operation.summary()[0].lower() + operation.summary()[1:-1])
         added.set_defaults(module="operate", operation=operation)
         for parameter in operation.parameters():
@@ -93,6 +94,8 @@ def _add_parameter(parser: argparse.ArgumentParser, parameter: Parameter) -> Non
     flag = f"--{parameter.flag or name.replace('_', '-')}"
     options: dict[str, Any] = {"help": parameter.description, "metavar": parameter.metavar}
     options |= {"type": int} if kind in (int, int | None) else {"action": "append"} if kind == tuple[str, ...] else {}
+    literal = next((each for each in (kind, *get_args(kind)) if get_origin(each) is Literal), None)
+    options |= {"choices": get_args(literal)} if literal else {}
     if parameter.in_file:
         options["help"] += "; - is stdin"
     if kind == tuple[Call, ...]:

@@ -51,8 +51,8 @@ def print_run_report(report: RunReport) -> None:
     if isinstance(report, BuildReport):
         for verdict in report.results:
             print_diagnostics(verdict, set())
-        for note in report.notes:
-            print(note)
+    for line in report.lines():
+        print(line)
     print(paint(report.summary, report.status))
     if request := report.request:
         images = "".join(f"\nImage: {image}" for image in request.images)

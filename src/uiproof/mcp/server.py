@@ -13,18 +13,18 @@ from mcp.server import Server, ServerRequestContext
 
 from uiproof import __version__
 from uiproof.components import GateResult, Listing
+from uiproof.designs import DesignReport
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
 from uiproof.operations import OPERATIONS, Fix, Host, Operation, component_base
 from uiproof.operations.base import Result
-from uiproof.operations.component_base import ComponentOperation
 from uiproof.operations.component_writes import GatedWrite
 from uiproof.runs.redaction import Redactor
 from uiproof.schemas import schema_of
 from uiproof.verdict import Picture, RunReport, count, quote
-from uiproof.workspace.component_root import find_root
 from uiproof.workspace.fence import Fence
+from uiproof.workspace.roots import MANIFEST, find_root, nearest
 
 INSTRUCTIONS = (
     "A real browser decides whether a page is done. Call check after you change a page, and mend the line that it "
@@ -69,16 +69,14 @@ def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
     tools = {name: _tool(name, kind) for name, kind in OPERATIONS.items() if kind.for_agents}
     redact = Redactor([judge.settings.base_url])
 
-    def has_workspace() -> bool:
-        return find_root(judge.settings.workspace, Fence(Path.cwd())) is not None
+    def is_there(manifest: str) -> bool:
+        fence = Fence(Path.cwd())
+        return bool(find_root(judge.settings.workspace, fence) if manifest == MANIFEST else nearest(manifest, fence))
 
     async def list_tools(context: ServerRequestContext[Any], parameters: object) -> types.ListToolsResult:
-        # Every schema costs the agent context, so the component tools are listed only where they can be used.
-        wanted = has_workspace()
-        listed = [
-            tool for name, tool in tools.items() if wanted or not issubclass(OPERATIONS[name], ComponentOperation)
-        ]
-        return types.ListToolsResult(tools=listed)
+        # Every schema costs the agent context, so a project's tools are listed only where they can be used.
+        usable = [name for name in tools if not OPERATIONS[name].needs or is_there(OPERATIONS[name].needs)]
+        return types.ListToolsResult(tools=[tools[name] for name in usable])
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = dict(call.arguments or {})
@@ -101,7 +99,7 @@ def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
         text = text if isinstance(report, Listing) else redact(text)
         return types.CallToolResult(content=[types.TextContent(text=text), *_images_of(report, client)])
 
-    instructions = f"{INSTRUCTIONS} {component_base.INSTRUCTIONS}" if has_workspace() else INSTRUCTIONS
+    instructions = f"{INSTRUCTIONS} {component_base.INSTRUCTIONS}" if is_there(MANIFEST) else INSTRUCTIONS
     return Server(
         "uiproof", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
     )
@@ -144,6 +142,8 @@ def _tool(name: str, kind: type[Operation]) -> types.Tool:
 def _text_of(report: Result) -> str:
     if isinstance(report, GateResult) and report.operation != "validate_entity":
         return msgspec.json.encode(report).decode()
+    if isinstance(report, DesignReport) and not report.request:
+        return msgspec.json.encode(msgspec.structs.replace(report, results=[])).decode()
     if not isinstance(report, RunReport):
         return report.text()
     if not (request := report.request):

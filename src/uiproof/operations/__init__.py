@@ -2,6 +2,8 @@
 
 from uiproof.operations import component_reads as reads
 from uiproof.operations import component_writes as writes
+from uiproof.operations import design_assets as assets
+from uiproof.operations import design_steps as steps
 from uiproof.operations.base import Host, Operation
 from uiproof.operations.building import Build
 from uiproof.operations.fixing import Fix
@@ -16,5 +18,9 @@ _ALL: tuple[type[Operation], ...] = (
     *(reads.CheckComponent, reads.ValidateEntity, writes.PublishComponent, writes.RestoreComponent),
     *(reads.ListComponents, reads.GetComponent, reads.PreviewComponent, reads.ExportComponent),
     *(writes.CreateProject, writes.CreatePage, writes.ApplyPageEdits, reads.GetPage, reads.ComponentStats),
+    *(assets.InitDesign, assets.RegisterDesignAsset, assets.ListDesignAssets, steps.UiWorkflowRun),
+    *(steps.DesignDiscover, steps.DesignPrepare, steps.DesignRecognize, steps.DesignStatus),
+    *(assets.ResolveDesignBlocker, steps.DesignGenerate, steps.DesignFinalize, steps.DesignRun),
+    assets.EnsureUiDesignResourceForPrototype,
 )
 OPERATIONS = {kind.tool_name(): kind for kind in _ALL}

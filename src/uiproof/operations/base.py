@@ -62,6 +62,9 @@ class Operation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_d
     # Its command, where that is not its name.
     command: ClassVar[str] = ""
     for_agents: ClassVar[bool] = True
+    for_people: ClassVar[bool] = True
+    # The file that marks the kind of project that it works on. Without one, MCP does not list it.
+    needs: ClassVar[str] = ""
     read_only: ClassVar[bool] = False
 
     async def run(self, judge: "Judge", host: Host) -> Result:
@@ -110,7 +113,7 @@ BaseUrl = Annotated[str | None, about("the model's endpoint, if it is not the pr
 
 
 class Journalled(Operation):
-    """One that may use a model, and so can wait and be resumed. It has the fields `model` and `base_url`."""
+    """One that may use a model, and so can wait and be resumed. If it does, it has `model` and `base_url`."""
 
     async def proceed(self, judge: "Judge", host: Host, session: "Session") -> RunReport:
         """Does the work, or what the journal says is left of it."""

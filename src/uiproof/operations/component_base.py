@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from uiproof.components import SourceEdit
 from uiproof.errors import InputError
 from uiproof.operations.base import Host, Operation, about
+from uiproof.workspace.roots import MANIFEST, find_root
 
 if TYPE_CHECKING:
     from uiproof.judge.checker import Judge
@@ -38,11 +39,11 @@ InProject = Annotated[str | None, about("use this project's page size, font size
 
 class ComponentOperation(Operation):
     flags: ClassVar[tuple[str, ...]] = ("workspace", "timeout", "browser")
+    needs = MANIFEST
 
 
 def optional_workspace(judge: "Judge", host: Host, start: Path | None = None) -> "Workspace":
     from uiproof.workflows.component.store import Workspace
-    from uiproof.workspace.component_root import find_root
     from uiproof.workspace.promotion import Promoter
 
     named = judge.settings.workspace

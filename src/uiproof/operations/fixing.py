@@ -58,9 +58,8 @@ class Fix(Journalled):
                 from uiproof.workflows.fix.assistant import Assistant
 
                 limits = session.settings
-                at_once = 1 if model.choice.kind == "caller" else limits.jobs
                 repairs.assistant = Assistant(
-                    model, self.task, limits.max_rounds, limits.max_tokens, at_once, not session.answer
+                    model, self.task, limits.max_rounds, limits.max_tokens, session.at_once, not session.answer
                 )
             report = await repairs.carry_out([host.fence.around(page) for page in pages], skipped)
         if self.diff and not report.request:

@@ -62,6 +62,11 @@ class Session:
             operation, settings.overridden(judge.settings, **given), use_model=not getattr(operation, "no_model", False)
         )
 
+    @property
+    def at_once(self) -> int:
+        """How many conversations may be under way. The caller has one at a time."""
+        return 1 if self.choice and self.choice.kind == "caller" else self.settings.jobs
+
     @contextlib.asynccontextmanager
     async def opened(self, command: str, *, recorded: bool) -> AsyncIterator[None]:
         """A run with a model is always recorded."""
@@ -100,7 +105,7 @@ class Session:
             value = getattr(chosen if parameter.name in settings.MODELLING else operation, parameter.name)
             if parameter.is_path and value:
                 value = _relative(value) if isinstance(value, str) else [_relative(each) for each in value]
-            arguments[parameter.name] = list(value) if isinstance(value, tuple) else value
+            arguments[parameter.name] = msgspec.json.decode(msgspec.json.encode(value))
         arguments |= {
             "model": f"replay:{_relative(choice.rest)}" if choice.kind == "replay" else choice.name,
             "base_url": None,

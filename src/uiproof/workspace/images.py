@@ -23,7 +23,7 @@ class GivenImage:
     height: int
 
 
-def read_image(file: Path) -> GivenImage:
+def read_image(file: Path, shortest_side: int = SHORTEST_SIDE) -> GivenImage:
     name = display_name(file)
     try:
         with file.open("rb") as opened:
@@ -37,9 +37,9 @@ def read_image(file: Path) -> GivenImage:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise too_large
-            if min(image.size) < SHORTEST_SIDE:
+            if min(image.size) < shortest_side:
                 raise InputError(
-                    f"{name} is {image.width}x{image.height}. Each side must be {SHORTEST_SIDE} pixels or more."
+                    f"{name} is {image.width}x{image.height}. Each side must be {shortest_side} pixels or more."
                 )
             image.load()
             kind = "jpeg" if image.format == "MPO" else str(image.format).lower()

@@ -13,6 +13,17 @@
       .groupBy(rendered("[data-uiproof-dead]"), uiproof.kindOf)
       .map(([element]) => ({ label: uiproof.labelOf(element), element: describe(element) }));
 
+  // The address of each picture that a person can see, as an element or as a background.
+  uiproof.shownImages = () =>
+    layout()
+      .content.boxes.filter((box) => box.reachable)
+      .flatMap(({ element, style }) => [
+        ...(element.naturalWidth ? [element.currentSrc] : []),
+        ...[...`${style.backgroundImage} ${style.borderImageSource}`.matchAll(/url\("(http[^"]*)"\)/g)].map(
+          ([, url]) => url,
+        ),
+      ]);
+
   uiproof.headings = () =>
     rendered("h1, h2, h3, h4, h5, h6, [role=heading]").map((element) => ({
       level: Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2,

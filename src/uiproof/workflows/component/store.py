@@ -14,7 +14,7 @@ from uiproof.errors import InputError
 from uiproof.settings import LARGEST_SIDE, SMALLEST_SIDE
 from uiproof.verdict import quote
 from uiproof.workflows.component.theme import Theme
-from uiproof.workspace.component_root import MANIFEST
+from uiproof.workspace.roots import MANIFEST
 from uiproof.workspace.snapshot import Snapshot, display_name, jailed
 from uiproof.workspace.stored import decode_stored
 

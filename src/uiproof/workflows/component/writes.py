@@ -26,9 +26,9 @@ from uiproof.workflows.component.store import (
     digest_of,
 )
 from uiproof.workflows.component.theme import Theme
-from uiproof.workspace.component_root import MANIFEST
 from uiproof.workspace.edits import Edit, apply_edits
 from uiproof.workspace.promotion import Change, Promoter, StaleError
+from uiproof.workspace.roots import MANIFEST
 from uiproof.workspace.snapshot import display_name
 
 NEW_MANIFEST = f"""# A uiproof component workspace. These choices are the owner's: no tool changes them.

@@ -173,6 +173,8 @@ class Gate:
                     standing.number, "after", trial.after.judged.pictures
                 )
             if changes and trial is own:
+                # The model may have replaced these, and the patch alone tells.
+                standing.changes = [f"before the model: {each}" for each in standing.changes]
                 standing.changes.append(f"{names}: the model says {quote(summary, 200)}")
                 standing.patch += _diff(changes).decode(errors="replace")
             job.standings.save(standing)

@@ -1,0 +1,1 @@
+"""From design images to bound UI trees and working pages."""
