@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import uiproof
+from uiproof.browser.discover import find_browser
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -166,3 +168,11 @@ def tool(warm):
 
     tool("init_workspace")
     return tool
+
+
+@pytest.fixture
+def tab():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_browser(None).path)
+        yield browser.new_page()
+        browser.close()

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 from conftest import write
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from test_mcp import talk
 from vue import DOT, WIDTH, replace, sfc
 
-from uiproof.browser.discover import find_browser
 from uiproof.toolchain import install
 
 CARD = sfc(
@@ -45,14 +44,6 @@ def card(tool):
         tool("create_component", import_name="Card", type="content", source=CARD, preview_schema=SCHEMA).status
         == "passed"
     )
-
-
-@pytest.fixture
-def tab():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_browser(None).path)
-        yield browser.new_page()
-        browser.close()
 
 
 def test_an_export_works_in_an_ordinary_vite_app(tool, card, serve, tab):

@@ -75,15 +75,17 @@ class Tab:
         """Let requests finish and this much page time pass, and no more: what shows only briefly is still there."""
 
         async def advance() -> None:
-            for step in (0, page_ms):
-                await self.journal.quiet(self.timeout / 2)
-                navigations = self.journal.navigations
+            journal = self.journal
+            for step in (page_ms, 0):
+                navigations, requests = journal.navigations, len(journal.requests)
                 try:
                     await self._advance(step)
                     await self.probe("nextFrame")
                 except ProtocolError:
-                    if navigations == self.journal.navigations and self.journal.loaded:
+                    if navigations == journal.navigations and journal.loaded:
                         raise
+                if journal.loaded and (navigations, requests) == (journal.navigations, len(journal.requests)):
+                    return
 
         await self._bounded(advance())
 

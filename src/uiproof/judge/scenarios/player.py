@@ -32,16 +32,16 @@ class Player:
         self._scenario = scenario
         self._address_of = address_of
         self._stage = Stage(tab)
+        # Those that are still to come.
         self._expectations = [step for step in scenario.steps if isinstance(step, Expect)]
-        # Those, by their ids, that did not hold before some interaction.
-        self._unmet_before: set[int] = set()
+        self._changes_something = False
 
     async def play(self) -> tuple[Rule, Finding] | None:
         """What is wrong, if anything. The tab is left in the state that was reached."""
         tab, steps = self._tab, self._scenario.steps
         tab.journal.confirms = True
         tab.journal.most_navigations += len(steps)
-        loaded = proved = False
+        loaded = False
         for number, step in enumerate(steps, 1):
             if not loaded and not isinstance(step, Staging):
                 tab.url, loaded = self._address_of(self._scenario.route), True
@@ -50,20 +50,18 @@ class Player:
                 await self._take(step)
             except _StepError as error:
                 return scenario_failed.RULE, await self._failure(number, step, error)
-            proved |= id(step) in self._unmet_before
         if self._stage.unused:
             message = f"{self._stage.unused[0]} met no request, so the scenario proves nothing."
             return scenario_proves_nothing.RULE, Finding(message, "The page must fetch that address.")
-        if not proved and any(isinstance(step, Interaction) for step in steps):
-            message = (
-                f"All that it expects, such as {quote(self._expectations[-1].text)}, held before its steps were taken."
-            )
+        if not self._changes_something and any(isinstance(step, Interaction) for step in steps):
+            message = f"All that it expects, down to {steps[-1]}, held before its steps were taken."
             return scenario_proves_nothing.RULE, Finding(message, scenario_proves_nothing.RULE.suggestion)
         return None
 
     async def _take(self, step: Step) -> None:
         tab = self._tab
         if isinstance(step, Expect):
+            del self._expectations[0]
             if not await self._until(lambda: self._holds(step)):
                 raise _StepError("it is still shown" if isinstance(step, ExpectAbsent) else "it is not shown")
         elif isinstance(step, Staging):
@@ -82,9 +80,11 @@ class Player:
 
     async def _interact(self, step: Interaction) -> None:
         found = await self._find(step.target) if step.target else {}
-        shown = await self._tab.probe("showsTexts", msgspec.to_builtins(self._expectations))
-        pairs = zip(self._expectations, shown, strict=True)
-        self._unmet_before |= {id(each) for each, is_shown in pairs if is_shown == isinstance(each, ExpectAbsent)}
+        # One expectation that is still to come and does not hold yet is all the proof that is needed.
+        for expectation in () if self._changes_something else reversed(self._expectations):
+            if not await self._holds(expectation):
+                self._changes_something = True
+                break
         if isinstance(step, script.Fill | script.Select):
             outcome = await self._tab.probe(
                 "prepareField", found["element"]["id"], step.value, isinstance(step, script.Select)

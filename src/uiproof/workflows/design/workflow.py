@@ -80,8 +80,8 @@ class Workflow:
 
     async def finalize(self, judge: Judge) -> None:
         await self._on_each(partial(self._apply, judge), judge.settings.jobs)
-        if not self.is_stopped:
-            self.project.commit(self._complete)
+        if not self.unavailable:
+            self.project.commit(self._conclude)
 
     def report(self, operation: str) -> DesignReport:
         pages = self._pages(operation)
@@ -119,7 +119,8 @@ class Workflow:
                 if operation not in ("discover", "status", "prepare") and page_id not in self._blockers:
                     page.blockers.append(Blocker("PAGE_MISSING", "It is declared, but not prepared.", "Run prepare."))
             page.discovered_in = next((each.place for each in self._discovered if each.page.page_id == page_id), None)
-            page.blockers += [each for each in self._blockers.get(page_id, ()) if each not in page.blockers]
+            own = self._blockers.get(page_id, [])
+            page.blockers = [each for each in page.blockers if all(each.code != new.code for new in own)] + own
             pages.append(page)
         return pages
 
@@ -201,10 +202,16 @@ class Workflow:
 
         project.commit(change)
 
-    def _complete(self) -> Files | None:
+    def _conclude(self) -> Files | None:
         pages, receipt = self._pages("finalize"), states.receipt_path(self.source.id)
         if not pages or any(page.blockers or page.stage not in (APPLICATION, COMPLETED) for page in pages):
-            return None
+            stages = {page.page_id: BINDING if page.blockers else APPLICATION for page in pages}
+            labelled = {
+                key: each for key, each in self.resources.items() if each.source.generation_kind == PREFIX + COMPLETED
+            }
+            for page_id, asset in labelled.items():
+                asset.source.generation_kind = PREFIX + stages[page_id]
+            return {receipt: None} if labelled or self.project.content(receipt) is not None else None
         if self._is_complete(pages) and self.project.content(receipt) is not None:
             return None
         for asset in self.resources.values():
