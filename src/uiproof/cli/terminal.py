@@ -65,7 +65,7 @@ def print_run_report(report: RunReport) -> None:
 
 def _how_to_answer(request: CallerRequest) -> str:
     if request.familiar:
-        return f"Next: uiproof answer {request.id}"
+        return f"Next, under the same instructions: uiproof answer {request.id}"
     return (
         "You are the model. Change no file yourself: answer with one or more calls, from this folder.\n"
         f"uiproof answer {request.id} <<'END'\n"

@@ -153,8 +153,9 @@ class _Module:
         plain_picture = node.kind == "image" and not node.sprite
         if fill := _fill(node) or ("#8883" if plain_picture else None):
             yield f"background: {fill}"
-        if node.color:
-            yield f"{'accent-color' if node.role in TOGGLES else 'color'}: {node.color}"
+        # A ticked box is drawn in its accent, which a reader may well call its background.
+        if color := (node.role in TOGGLES and node.checked and node.background) or node.color:
+            yield f"{'accent-color' if node.role in TOGGLES else 'color'}: {color}"
         if node.border:
             yield f"box-shadow: inset 0 0 0 max(1px, {_length(node.border_width)}) {node.border}"
         if node.radius:

@@ -29,7 +29,7 @@ _BY_WIDTH = {
     1.02: "@",
 }
 _SANS = {letter: width for width, letters in _BY_WIDTH.items() for letter in letters}
-SMALLEST_SHARE, OVERHANG = 0.7, 1.02
+SMALLEST_SHARE, OVERHANG, WRAPS_BEYOND = 0.7, 1.02, 1.1
 
 Advances = Callable[[str], float | None]
 
@@ -43,14 +43,21 @@ def advances_in(font_file: bytes) -> Advances:
 
 
 def is_one_line(node: Node) -> bool:
-    return "\n" not in node.text and (
-        node.kind != "text" or node.box[3] < 1.9 * max(node.font_size, node.line_height * 0.9)
-    )
+    room_for_two = node.box[3] >= 1.9 * max(node.font_size, node.line_height * 0.9)
+    # A padded button is as tall as two lines, so its text must also be too long for one.
+    wraps = node.kind == "text" or _ems(node, None) * node.font_size > node.box[2] * WRAPS_BEYOND
+    return "\n" not in node.text and not (room_for_two and wraps)
 
 
 def fitted_size(node: Node, own: Advances | None) -> float:
     """The node's font size, made smaller if its one line would otherwise leave its box."""
+    ems = _ems(node, own)
+    if not ems or node.kind == "input" or not is_one_line(node):
+        return node.font_size
+    return max(node.font_size * SMALLEST_SHARE, min(node.font_size, node.box[2] * OVERHANG / ems))
 
+
+def _ems(node: Node, own: Advances | None) -> float:
     def advance(letter: str) -> float:
         if own and (width := own(letter)) is not None:
             return width
@@ -59,7 +66,4 @@ def fitted_size(node: Node, own: Advances | None) -> float:
         weight = (1.08 if node.bold else 1) * (0.92 if node.generic_font == "serif" else 1)
         return 0.6 if node.generic_font == "monospace" else _SANS.get(letter, USUAL) * weight
 
-    ems = sum(map(advance, node.text))
-    if not ems or node.kind == "input" or not is_one_line(node):
-        return node.font_size
-    return max(node.font_size * SMALLEST_SHARE, min(node.font_size, node.box[2] * OVERHANG / ems))
+    return sum(map(advance, node.text))

@@ -74,6 +74,10 @@ class Recognition:
         image = state.images[number]
         prompt = f"Page {state.page_id}: {state.title}. {state.description}"
         prompt += f"\nThe image is {image.width}x{image.height} pixels."
+        if not state.sprite_asset_ids:
+            prompt += (
+                "\nThe page has no sprites, so a person must review each image. Give a simple mark, such as ▾, as text."
+            )
         if earlier:
             known = (
                 f"{node.id} {node.kind} {node.box} {quote(node.text or node.label, 30)}" for node in merged(earlier)

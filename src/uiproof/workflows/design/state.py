@@ -5,7 +5,6 @@ from collections.abc import Callable
 import msgspec
 
 from uiproof.designs import STAGES, BlockedError, Blocker, Camel, PageId
-from uiproof.verdict import quote
 from uiproof.workflows.design.project import FORMAT_VERSION, Asset, Files, Project, encoded, hash_of, short_hash
 from uiproof.workflows.design.tree import Node, Reading, structure_faults
 
@@ -56,8 +55,8 @@ class State(Camel, kw_only=True):
         found = [
             Blocker(
                 "NEED_REVIEW" if node.review == "NeedReview" else "BLOCKED",
-                f"The {node.kind} {node.id} ({quote(node.text or node.label)}): {node.note or 'no reason was given.'}",
-                f"{command} {node.id}, with --accept, --remove, --text, --sprite or --font",
+                f"The {node.kind} {node.id}: {node.note or 'no reason was given.'}",
+                f"{command} {node.id} --accept (or --remove, --text TEXT, --sprite ID, --font ID)",
                 node.id,
             )
             for node in self.tree

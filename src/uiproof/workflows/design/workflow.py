@@ -88,8 +88,8 @@ class Workflow:
         complete = self._is_complete(pages) and self.project.content(states.receipt_path(self.source.id)) is not None
         blocked = sum(bool(page.blockers) for page in pages)
         unfinished = next((page.stage for page in pages if page.stage != COMPLETED), APPLICATION)
-        said = f"completed. Open it at {FINAL_ROUTE}" if complete else f"not complete. Next: {NEXT[unfinished]}"
-        said = f"not complete, {blocked} blocked" if blocked else "found" if operation == "discover" else said
+        said = "completed" if complete else f"not complete. Next: {NEXT[unfinished]}"
+        said = f"not complete, {blocked} held up" if blocked else "found" if operation == "discover" else said
         return DesignReport(
             status="unavailable" if self.unavailable else "failed" if blocked else "passed",
             summary=f"{count(len(pages), 'page')}: {said} (revision {self.project.manifest.revision})",
