@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -11,78 +10,19 @@ from pathlib import Path
 
 import pytest
 from conftest import cli, page, write
+from designing import EXAMPLE, Design, declared, is_unfinished, standing
 from drawings import draw, node, nodes, prompt_of, reader, reading
-from hypothesis import given
-from hypothesis import strategies as st
-from PIL import Image
-from playwright.sync_api import expect
 from scripted import KEY, Failure, Script, holding
 from test_mcp import talk
 from vue import stored
 
 import uiproof
-from uiproof.workflows.design.layout import laid_out
-from uiproof.workflows.design.tree import Node, Reading, Seen, merged
-
-EXAMPLE = Path(__file__).parents[1] / "examples/design"
-
-
-def declared(page_id, path=None):
-    return {
-        "pageId": page_id,
-        "title": page_id,
-        "description": "A page",
-        "applicationPath": path or f"game/{page_id}.html",
-    }
-
-
-class Design:
-    def __init__(self, warm, serve):
-        self.warm, self.serve = warm, serve
-        self.tool("init_design")
-        draw("home.png")
-        Image.new("RGB", (20, 20), "#d04010").save("assets/船 1.png")
-        self.source = self.add("home.png", "ui-prototype", page="home")
-        self.sprite = self.add("assets/船 1.png", "sprite")
-        self.font = self.add(EXAMPLE / "assets/fonts/fredoka.woff2", "font")
-        self.declare(declared("home"))
-
-    def tool(self, name, **arguments):
-        return self.warm.run(self.warm.checker().run(name, **arguments))
-
-    def add(self, path, kind, **more):
-        return self.tool("register_design_asset", path=path, kind=kind, **more).data["id"]
-
-    def declare(self, *pages):
-        write({"game/ui-pages.json": json.dumps(pages, indent=1)})
-
-    def add_shop(self, path=None):
-        draw("shop.png", "#206040")
-        self.add("shop.png", "ui-prototype", page="shop")
-        self.declare(declared("home"), declared("shop", path))
-
-    def __call__(self, operation, *replies, **arguments):
-        if replies:
-            self.script = Script(self.serve, *replies)
-            arguments |= {"model": "openai-chat:scripted", "base_url": self.script.url}
-        return self.tool("ui_workflow_run", operation=operation, sourceAssetId=self.source, **arguments)
-
-    def resolve(self, **arguments):
-        return self.tool("resolve_design_blocker", sourceAssetId=self.source, page="home", **arguments)
 
 
 @pytest.fixture
 def design(warm, serve, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     return Design(warm, serve)
-
-
-def standing(report):
-    return [(each.stage, *(blocker.code for blocker in each.blockers)) for each in report.pages]
-
-
-def is_unfinished(report):
-    return not (report.completed or report.final_stage_route or report.receipt or list(Path().glob(".agent/*/*")))
 
 
 def test_the_stages_follow_one_another_and_each_counts_its_revisions(design):
@@ -133,30 +73,6 @@ def test_the_stages_follow_one_another_and_each_counts_its_revisions(design):
     before = stored()
     assert (design("status").completed, design("finalize").revision_advance_count, stored()) == (True, 0, before)
     assert cli("check", report.report, "--offline").returncode == 0
-
-
-def test_the_generated_page_is_real_dom_with_hooks_and_states(design, serve, tab):
-    draw("asking.png", "#203a81")
-    design.declare(declared("home") | {"extraDesignAssetIds": [design.add("asking.png", "ui-prototype")]})
-    asking = [
-        *nodes()[:2],
-        nodes()[2] | {"text": "Leaving"},
-        *nodes()[3:],
-        node("name", "input", [500, 420, 200, 40], label="Name", action="rename"),
-    ]
-    assert design("run", reading(), reading(asking, state="asking"), reader).completed
-    files = {f"/{path.as_posix()}": (200, "text/javascript", path.read_text()) for path in Path("ui").glob("*.js")}
-    tab.goto(serve(files | {"/": page("")}).url)
-    mount = "async () => { window.heard = []; window.ui = (await import('/ui/generated-home.js')).mount(document.body, { setSail: () => heard.push('sail'), rename: (_, value) => heard.push(value) }) }"
-    tab.evaluate(mount)
-    expect(tab.get_by_role("listitem")).to_have_count(6)
-    expect(tab.get_by_role("list")).to_have_css("display", "grid")
-    expect(tab.get_by_label("Name")).to_be_hidden()
-    tab.get_by_role("button", name="Sail </script> `${1}`").click()
-    tab.evaluate("ui.setState('asking')")
-    tab.get_by_label("Name").fill("Ada")
-    expect(tab.get_by_role("heading", level=1)).to_have_text("Leaving")
-    assert tab.evaluate("heard") == ["sail", "Ada"]
 
 
 @pytest.mark.parametrize(
@@ -417,49 +333,3 @@ def test_an_agent_goes_the_whole_way_over_mcp(design):
         assert json.loads(text)["finalStageRoute"] == "visual-binding"
 
     talk(conversation)
-
-
-def test_a_scrolled_image_adds_to_the_page():
-    root, bar = Seen("root", "container", [0, 0, 100, 100]), Seen("bar", "text", [0, 0, 100, 10], "root", text="Top")
-    first = Reading([root, bar, Seen("a", "text", [0, 70, 50, 10], "root", text="A")])
-    second = Reading(
-        [
-            root,
-            bar,
-            Seen("a", "text", [0, 20, 50, 10], "root", text="A"),
-            Seen("b", "text", [0, 80, 50, 10], "root", text="B"),
-        ],
-        44,
-    )
-    assert [(each.id, each.box[1], each.box[3], each.states) for each in merged([first, second])] == [
-        ("root", 0, 140, []),
-        ("bar", 0, 10, []),
-        ("a", 70, 10, []),
-        ("b", 130, 10, []),
-    ]
-
-
-@given(st.lists(st.lists(st.integers(1, 60).map(lambda n: n * 10), min_size=4, max_size=4), min_size=1, max_size=9))
-def test_rows_and_columns_put_every_box_where_it_was(boxes):
-    def placed(part, corner):
-        yield from [(part.node.id, corner)] if part.node else []
-        edge = list(corner)
-        for each in part.parts:
-            start = [a + b for a, b in zip(edge, each.offset, strict=True)]
-            yield from placed(each, start)
-            if (axis := {"row": 0, "column": 1}.get(part.flow)) is not None:
-                edge[axis] = start[axis] + each.box[axis + 2]
-
-    tree = [
-        Node("root", "container", [0, 0, 1200, 1200]),
-        *(Node(f"n{n}", "image", box, "root") for n, box in enumerate(boxes)),
-    ]
-    assert dict(placed(laid_out(tree), [0, 0])) == {each.id: each.box[:2] for each in tree}
-
-
-def test_the_example_replays_with_no_key():
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    done = cli(
-        "design", "run", "--source", "prototype-home-7ec17c", "--model", "replay:garden.replay.jsonl", "--offline"
-    )
-    assert (done.returncode, "3 pages: completed" in done.stdout, "not a live run" in done.stdout) == (0, True, True)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from uiproof.api import Checker, answer, build, check, compare, fix, resume, run
     from uiproof.errors import InputError
-    from uiproof.verdict import BuildReport, Comparison, Diagnostic, FixReport, Location, Repair, Report, Verdict
+    from uiproof.reports import BuildReport, FixReport
+    from uiproof.verdict import Comparison, Diagnostic, Location, Repair, Report, Verdict
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
+    **dict.fromkeys(("BuildReport", "FixReport"), "reports"),
     **dict.fromkeys(("Checker", "answer", "build", "check", "compare", "fix", "resume", "run"), "api"),
 }
 

@@ -12,18 +12,9 @@ from uiproof import operations
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge, Location
 from uiproof.operations import Host
+from uiproof.reports import BuildReport, FixReport, RunReport
 from uiproof.settings import JUDGING
-from uiproof.verdict import (
-    BuildReport,
-    Comparison,
-    FixReport,
-    Report,
-    RunReport,
-    Verdict,
-    combine,
-    extend,
-    overall_grade,
-)
+from uiproof.verdict import Comparison, Report, Verdict, combine, extend, overall_grade
 
 T = TypeVar("T")
 Calls = Iterable[Mapping[str, Any]]

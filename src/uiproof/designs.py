@@ -4,7 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from uiproof.verdict import RunReport, shorten
+from uiproof.reports import RunReport
+from uiproof.verdict import shorten
 
 STAGES = ("reference-ready", "structure-ready", "merge-ready", "binding-ready", "application-ready", "completed")
 FINAL_ROUTE = "visual-binding"

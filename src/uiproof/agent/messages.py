@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 import msgspec
 
+from uiproof.reports import Tool
 from uiproof.schemas import schema_of, snake_case
-from uiproof.verdict import Tool
 
 CHARACTERS_PER_TOKEN = 4
 

@@ -12,11 +12,12 @@ import msgspec
 from uiproof.agent.failures import LASTING, PASSING, ModelError
 from uiproof.agent.messages import Image, Reply, Request, Turn, Usage
 from uiproof.agent.providers import ModelChoice, caller
+from uiproof.reports import Tool
 from uiproof.runs.journal import Journal, line_of
 from uiproof.runs.redaction import Redactor
 from uiproof.runs.store import Run
 from uiproof.schemas import schema_of
-from uiproof.verdict import MOST_TEXT_ENTRIES, Tool, quote
+from uiproof.verdict import MOST_TEXT_ENTRIES, quote
 
 MOST_ATTEMPTS = 4
 LONGEST_WAIT_SECONDS = 120

@@ -18,9 +18,10 @@ from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
 from uiproof.operations import Host, Operation
 from uiproof.operations.base import Parameter, Result
+from uiproof.reports import Call, RunReport
 from uiproof.runs.report import HtmlReport
 from uiproof.settings import JUDGING
-from uiproof.verdict import Call, Report, RunReport
+from uiproof.verdict import Report
 from uiproof.workspace.snapshot import display_name
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from uiproof import __version__
 from uiproof.operations import OPERATIONS, Fix
 from uiproof.operations.base import Parameter
-from uiproof.verdict import Call
+from uiproof.reports import Call
 
 GROUPS = {
     "component": "write Vue components through a gate, and check them",

@@ -6,19 +6,8 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
-from uiproof.verdict import (
-    MOST_TEXT_ENTRIES,
-    OUTCOMES,
-    BuildReport,
-    CallerRequest,
-    Diagnostic,
-    FixReport,
-    Repair,
-    Report,
-    RunReport,
-    Verdict,
-    quote,
-)
+from uiproof.reports import BuildReport, CallerRequest, FixReport, RunReport
+from uiproof.verdict import MOST_TEXT_ENTRIES, OUTCOMES, Diagnostic, Repair, Report, Verdict, quote
 
 _STYLES = {
     "error": "1;31",

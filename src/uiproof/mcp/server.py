@@ -20,9 +20,10 @@ from uiproof.judge.inspection import Judged
 from uiproof.operations import OPERATIONS, Fix, Host, Operation, component_base
 from uiproof.operations.base import Result
 from uiproof.operations.component_writes import GatedWrite
+from uiproof.reports import RunReport
 from uiproof.runs.redaction import Redactor
 from uiproof.schemas import schema_of
-from uiproof.verdict import Picture, RunReport, count, quote
+from uiproof.verdict import Picture, count, quote
 from uiproof.workspace.fence import Fence
 from uiproof.workspace.roots import MANIFEST, find_root, nearest
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 
 import msgspec
 
+from uiproof.reports import RunReport
 from uiproof.schemas import snake_case
-from uiproof.verdict import RunReport
 from uiproof.workspace.fence import Fence
 
 if TYPE_CHECKING:

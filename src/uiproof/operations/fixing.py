@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from uiproof.errors import InputError
 from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, about
-from uiproof.verdict import FixReport
+from uiproof.reports import FixReport
 
 if TYPE_CHECKING:
     from uiproof.judge.checker import Judge

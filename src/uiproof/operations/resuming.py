@@ -8,7 +8,7 @@ import msgspec
 from uiproof import settings
 from uiproof.errors import InputError
 from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, Operation, about
-from uiproof.verdict import Call, RunReport
+from uiproof.reports import Call, RunReport
 
 if TYPE_CHECKING:
     from uiproof.agent.messages import Reply

@@ -6,9 +6,9 @@ import msgspec
 
 from uiproof.agent.messages import Reply, Request
 from uiproof.errors import InputError
+from uiproof.reports import CallerRequest
 from uiproof.runs.journal import Journal
 from uiproof.runs.store import Run
-from uiproof.verdict import CallerRequest
 from uiproof.workspace.snapshot import display_name
 
 WAITING = "waiting"

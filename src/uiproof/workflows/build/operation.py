@@ -12,9 +12,10 @@ from uiproof.agent.providers.caller import Waiting
 from uiproof.errors import InputError, UnavailableError
 from uiproof.judge import profiles
 from uiproof.judge.checker import Judge
+from uiproof.reports import BuildReport
 from uiproof.rules import answer_refused
 from uiproof.runs.store import Run
-from uiproof.verdict import BuildReport, Diagnostic, Target, Verdict, conclude, diagnostic_of, shorten
+from uiproof.verdict import Diagnostic, Target, Verdict, conclude, diagnostic_of, shorten
 from uiproof.workflows.build import plan as plans
 from uiproof.workflows.build import report as reports
 from uiproof.workflows.build.answers import Vetting

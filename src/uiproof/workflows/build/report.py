@@ -5,9 +5,10 @@ from pathlib import Path
 
 import msgspec
 
+from uiproof.reports import BuildReport
 from uiproof.runs.report import templates
 from uiproof.runs.store import Run
-from uiproof.verdict import BuildReport, Verdict, count
+from uiproof.verdict import Verdict, count
 from uiproof.workflows.build.app import whole_app
 from uiproof.workflows.build.pipeline import Pipeline
 from uiproof.workflows.build.plan import versioned

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from uiproof.judge.inspection import Bench
+from uiproof.reports import FixReport
 from uiproof.runs.journal import Journal
 from uiproof.runs.ledger import Ledger
 from uiproof.runs.redaction import Redactor
 from uiproof.runs.report import HtmlReport
 from uiproof.runs.store import Run
-from uiproof.verdict import FixReport, Repair, Skipped, count, worst
+from uiproof.verdict import Repair, Skipped, count, worst
 from uiproof.workflows.fix.job import Job
 from uiproof.workflows.fix.searching import search_all
 from uiproof.workflows.fix.sharing import Sharing
