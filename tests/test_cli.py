@@ -140,3 +140,7 @@ def test_explain_and_doctor():
     assert "min-height" in cli("explain", "content-clipped").stdout
     assert "Did you mean JS_ERROR" in cli("explain", "JS_EROR").stderr
     assert json.loads(cli("doctor", "--format", "json").stdout)["trial_check"] == "passed"
+
+
+def test_every_public_name_can_be_imported():
+    assert [getattr(uiproof, name).__name__ for name in uiproof.__all__] == uiproof.__all__

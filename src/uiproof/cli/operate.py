@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from uiproof.cli import formats
 from uiproof.cli.main import EXIT_CODES
 from uiproof.cli.terminal import print_report, print_run_report, progress
 from uiproof.components import DETAIL_HINT
@@ -66,9 +67,11 @@ def run(arguments: Namespace) -> int:
             async with judge_for(arguments) as judge:
                 return await operation.run(judge, terminal)
 
-    report, as_json = asyncio.run(work()), arguments.format == "json"
-    if as_json:
+    report, as_text = asyncio.run(work()), arguments.format == "text"
+    if arguments.format == "json":
         print(report.to_json())
+    elif isinstance(report, Report) and not as_text:
+        print(formats.render(arguments.format, report))
     elif isinstance(report, RunReport):
         sys.stdout.buffer.write(terminal.patch or b"")
         with contextlib.redirect_stdout(sys.stdout if terminal.patch is None else sys.stderr):
@@ -78,7 +81,7 @@ def run(arguments: Namespace) -> int:
     else:
         print(report.text().replace(DETAIL_HINT, "Next: for details, run `uiproof component validate` with --detail."))
     if terminal.html and isinstance(report, Report):
-        print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stderr if as_json else sys.stdout)
+        print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stdout if as_text else sys.stderr)
     return EXIT_CODES[report.status]
 
 

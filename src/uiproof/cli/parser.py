@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 from uiproof import __version__
+from uiproof.cli.formats import FORMATS
 from uiproof.operations import OPERATIONS, Fix
 from uiproof.operations.base import Parameter
 from uiproof.reports import Call
@@ -28,6 +29,7 @@ SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "browser": ("the Chromium-based browser to use", {"metavar": "PATH"}),
     "workspace": ("the component workspace; by default the nearest at or above this folder", {"metavar": "DIR"}),
 }
+PLAIN_FORMATS = ("text", "json")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -39,22 +41,21 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"uiproof {__version__}")
     groups = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
 
-    def command(words: str, summary: str, *, reports: bool = True) -> argparse.ArgumentParser:
+    def command(words: str, summary: str, formats: tuple[str, ...] = PLAIN_FORMATS) -> argparse.ArgumentParser:
         group, _, name = words.rpartition(" ")
         if group not in groups:
-            groups[group] = command(group, GROUPS[group], reports=False).add_subparsers(
-                metavar="COMMAND", required=True
-            )
+            groups[group] = command(group, GROUPS[group], formats=()).add_subparsers(metavar="COMMAND", required=True)
         added: argparse.ArgumentParser = groups[group].add_parser(
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
         )
         added.set_defaults(module=name)
-        if reports:
-            added.add_argument("--format", choices=("text", "json"), default="text", help="how to print the result")
+        if formats:
+            added.add_argument("--format", choices=formats, default="text", help="how to print the result")
         return added
 
     for name, operation in (each for each in OPERATIONS.items() if each[1].for_people):
-        added = command(operation.command or name, operation.summary()[0].lower() + operation.summary()[1:-1])
+        summary = operation.summary()[0].lower() + operation.summary()[1:-1]
+        added = command(operation.command or name, summary, PLAIN_FORMATS + FORMATS * operation.shows_pages)
         added.set_defaults(module="operate", operation=operation)
         for parameter in operation.parameters():
             _add_parameter(added, parameter)
@@ -64,7 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
                 "--report", metavar="DIR", help="write an HTML report with screenshots to DIR/index.html"
             )
 
-    mcp = command("mcp", "offer the operations to a coding agent", reports=False)
+    mcp = command("mcp", "offer the operations to a coding agent", formats=())
     mcp.add_argument("--http", type=int, metavar="PORT", help="serve on 127.0.0.1 with a token; 0 picks a free port")
     for parameter in Fix.parameters():
         if parameter.users_own:
