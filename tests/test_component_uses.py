@@ -131,8 +131,9 @@ def test_an_agent_writes_through_the_gate_and_is_told_how_it_works(tool):
             name
             for each in tools.values()
             for name in each.input_schema["properties"]
-            if name in ("render", "no_render", "workspace", "out")
+            if name in ("render", "no_render", "workspace", "out") and (each.name, name) != ("build", "out")
         ]
+        assert "out of reach" in await say("build", brief="A tally", out="../app")
         refused = json.loads(await say("create_component", import_name="A", type="atomic", source=sfc("<p>")))
         assert (refused["success"], refused["applied"], refused["operation"], refused["component"]) == (
             True,
