@@ -23,10 +23,11 @@ Calls = Iterable[Mapping[str, Any]]
 class Checker(Judge):
     """Keeps a browser warm between operations. Options left out come from UIPROOF_* variables, then uiproof.toml."""
 
-    async def check(self, target: Location, *, scenarios: Location | None = None) -> Verdict:
+    async def check(
+        self, target: Location, *, scenarios: Location | None = None, baseline: Location | None = None
+    ) -> Verdict:
         """The verdict on a file or a URL; for a folder, one verdict on all of its pages."""
-        file = None if scenarios is None else os.fspath(scenarios)
-        report = await operations.Check(targets=[os.fspath(target)], scenarios=file).run(self, Host())
+        report: Report = await self.run("check", targets=[os.fspath(target)], scenarios=scenarios, baseline=baseline)
         return combine(report, os.fspath(target)) if os.path.isdir(target) else report.results[0]  # noqa: PTH112
 
     async def check_all(self, targets: Iterable[Location]) -> Report:
@@ -76,9 +77,11 @@ def run(operation: str, /, **arguments: Any) -> Any:
     return _once(lambda checker: checker.run(operation, **arguments), options)
 
 
-def check(target: Location, *, scenarios: Location | None = None, **options: Any) -> Verdict:
+def check(
+    target: Location, *, scenarios: Location | None = None, baseline: Location | None = None, **options: Any
+) -> Verdict:
     """Judge a file, a folder or a URL. The options are those of `Checker`."""
-    return _once(lambda checker: checker.check(target, scenarios=scenarios), options)
+    return _once(lambda checker: checker.check(target, scenarios=scenarios, baseline=baseline), options)
 
 
 def compare(before: Location, after: Location, **options: Any) -> Comparison:

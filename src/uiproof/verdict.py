@@ -121,6 +121,12 @@ class Verdict(msgspec.Struct, kw_only=True):
 AVerdict = TypeVar("AVerdict", bound=Verdict)
 
 
+class Baselined(Verdict, kw_only=True):
+    """The verdict on a page, leaving out the errors that its baseline has too."""
+
+    old_errors: int = 0
+
+
 class Comparison(Verdict, kw_only=True):
     """The verdict on a changed page, judged beside the page as it was."""
 
@@ -285,10 +291,16 @@ def summarise(results: Sequence[Verdict], skipped: Sequence[Skipped] = ()) -> Re
     summary = f"{count(len(results), 'page')}: " + ", ".join(f"{n} {word}" for word, n in tally.items() if n)
     if ignored := sum(verdict.ignored for verdict in results):
         summary += f"; {count(ignored, 'finding')} ignored"
+    if old := old_errors_in(results):
+        summary += f"; {count(old, 'old error')}"
     if skipped:
         summary += f"; {count(len(skipped), 'file')} skipped (templates or fragments)"
     status = worst(verdict.status for verdict in results)
     return Report(status=status, summary=summary, results=results, skipped=list(skipped))
+
+
+def old_errors_in(results: Sequence[Verdict]) -> int:
+    return sum(verdict.old_errors for verdict in results if isinstance(verdict, Baselined))
 
 
 def combine(report: Report, name: str) -> Verdict:
@@ -302,13 +314,14 @@ def combine(report: Report, name: str) -> Verdict:
             if not found.location:
                 first.message = f"{verdict.target.name}: {found.message}"
     hashes = "".join(verdict.target.candidate_hash or "" for verdict in report.results)
-    return msgspec.structs.replace(
+    whole = msgspec.structs.replace(
         next(verdict for verdict in report.results if verdict.status == report.status),
         target=Target("site", name, f"sha256:{hashlib.sha256(hashes.encode()).hexdigest()}"),
         summary=report.summary,
         diagnostics=sorted(causes.values(), key=lambda diagnostic: diagnostic.severity != "error"),
         ignored=sum(verdict.ignored for verdict in report.results),
     )
+    return extend(whole, Baselined, old_errors=old_errors_in(report.results)) if isinstance(whole, Baselined) else whole
 
 
 def count(number: int, noun: str) -> str:

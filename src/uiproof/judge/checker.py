@@ -13,10 +13,11 @@ from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.judge.profiles import profile_for
 from uiproof.verdict import Verdict
 from uiproof.workspace.fence import on_this_machine
-from uiproof.workspace.targets import Page, RemotePage
+from uiproof.workspace.targets import LocalPage, Page, RemotePage
 
 if TYPE_CHECKING:
     from uiproof.toolchain.worker import Worker
+    from uiproof.workspace.past import Past
 
 Location = str | os.PathLike[str]
 
@@ -86,14 +87,24 @@ class Judge:
                 raise InputError(f"{page.name} is on another machine, and --offline lets no request leave this one.")
 
     async def judge_all(
-        self, pages: Sequence[Page], each: Callable[[Judged], object] | None = None, *, pictures: bool = False
+        self,
+        pages: Sequence[Page],
+        each: Callable[[Judged], object] | None = None,
+        *,
+        pictures: bool = False,
+        past: "Past | None" = None,
     ) -> list[Verdict]:
         """`each` is told of every page as it is finished; pictures are not kept beyond that."""
         self.require_reachable(pages)
 
         async def judge(page: Page) -> Verdict:
             async with self.turns:
-                judged = await Inspection(self.bench, page, pictures=pictures).run()
+                if past and isinstance(page, LocalPage):
+                    from uiproof.judge.baseline import judge_against
+
+                    judged = await judge_against(self.bench, page, past, pictures=pictures)
+                else:
+                    judged = await Inspection(self.bench, page, pictures=pictures).run()
             if each:
                 each(judged)
             return judged.verdict

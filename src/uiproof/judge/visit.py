@@ -1,6 +1,6 @@
 """Judges a loaded page on one viewport: runs the rules, and turns their findings into diagnostics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from uiproof.browser.tab import Tab
@@ -44,6 +44,8 @@ class Visit:
         self.seen = Seen(view.tab.viewport)
         # Each diagnostic with an element to box in a picture.
         self.marked: list[tuple[Diagnostic, int]] = []
+        # Leaves out the findings that are not to be reported.
+        self.sift: Callable[[Rule, list[Finding]], list[Finding]] = lambda rule, findings: findings
         self._page = page
         self._profile = profile
         self._ignores = ignores
@@ -68,7 +70,7 @@ class Visit:
 
     async def report(self, rule: Rule, findings: list[Finding]) -> None:
         """Adds a diagnostic for each cause."""
-        seen, kept, last = self.seen, 0, None
+        seen, kept, last, findings = self.seen, 0, None, self.sift(rule, findings)
         errors = [each for each in findings if self._profile.severity(rule, each) == "error"]
         seen.faults += [(rule.code, each) for each in errors if not self.is_ignored(rule, each)]
         for index, finding in enumerate(sorted(findings, key=lambda finding: finding.harmless)):

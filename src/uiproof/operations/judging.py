@@ -11,6 +11,7 @@ from uiproof.verdict import Report, summarise
 if TYPE_CHECKING:
     from uiproof.judge.checker import Judge
     from uiproof.judge.inspection import Judged
+    from uiproof.workspace.past import Past
     from uiproof.workspace.targets import Page
 
 
@@ -26,6 +27,9 @@ class Check(Operation):
     scenarios: Annotated[
         str | None, about("a JSON file of required text and flows to run on the one target", "FILE")
     ] = None
+    baseline: Annotated[
+        str | None, about("fail only on errors that this git revision or older copy lacks", "REF|PATH", users_own=True)
+    ] = None
 
     async def run(self, judge: "Judge", host: Host) -> Report:
         from uiproof.workspace.targets import find_pages
@@ -33,13 +37,24 @@ class Check(Operation):
         host.fence.admit(self.targets)
         pages, skipped = find_pages(self.targets, judge.settings.root)
         pages = [host.fence.around(page) for page in pages]
+        past = self._past()
         each, verdicts = _each(host, len(pages)), []
         if self.scenarios is not None:
             entry = self._entry_among(pages)
             pages.remove(entry)
             each(judged := await self._reviewed(judge, host, entry, self.scenarios))
             verdicts.append(judged.verdict)
-        return summarise([*verdicts, *await judge.judge_all(pages, each, pictures=host.wants_pictures)], skipped)
+        verdicts += await judge.judge_all(pages, each, pictures=host.wants_pictures, past=past)
+        return summarise(verdicts, skipped)
+
+    def _past(self) -> "Past | None":
+        if self.baseline is None:
+            return None
+        from uiproof.workspace.past import past_of
+
+        if self.scenarios is not None or any("://" in target for target in self.targets):
+            raise InputError("A baseline is for files and folders, without scenarios.")
+        return past_of(self.baseline, self.targets)
 
     def _entry_among(self, pages: list["Page"]) -> "Page":
         from uiproof.workspace.targets import LocalPage

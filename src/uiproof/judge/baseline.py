@@ -1,0 +1,92 @@
+"""Fails a page only on the errors that an older version of it did not have."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from uiproof.browser.viewport import Viewport
+from uiproof.judge.inspection import Bench, Inspection, Judged
+from uiproof.judge.visit import Visit
+from uiproof.rules import Finding, Rule, View, blank_page, page_overflow, page_unresponsive
+from uiproof.verdict import Baselined, count, extend
+from uiproof.workspace.past import Past
+from uiproof.workspace.targets import LocalPage
+
+# No other rule can see such a page, so nothing says that it has no new error.
+BLINDING = (blank_page.RULE.code, page_unresponsive.RULE.code)
+ROUNDING_PIXELS = 2
+
+Identity = tuple[str, str, str, str]
+Faults = dict[Viewport, dict[Identity, list[Finding]]]
+
+
+async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: bool) -> Judged:
+    site = page.site()
+    now = Inspection(bench, page, site=site, pictures=pictures)
+    judged, old_errors = await now.run(), 0
+    blind = any(found.code in BLINDING for found in judged.verdict.errors)
+    if judged.verdict.status == "failed" and not blind and (before := replace(site, files=past)).path(site.page):
+        then = Inspection(bench, page, site=before)
+        if (verdict := (await then.run()).verdict).retryable:
+            for found in verdict.diagnostics:
+                found.message = f"In the baseline: {found.message}"
+            return Judged(extend(verdict, Baselined))
+        # Judged anew, since old errors may have crowded a new one out of the list.
+        sifting = _Sifting(bench, page, site=site, pictures=pictures)
+        sifting.known, sifting.excused = _faults(then, with_overflow=_widths(now) <= _widths(then, ROUNDING_PIXELS)), {}
+        judged = await sifting.run()
+        old_errors = sum(sifting.excused.values())
+    summary = judged.verdict.summary + f"; {count(old_errors, 'old error')}" * bool(old_errors)
+    verdict = extend(judged.verdict, Baselined, old_errors=old_errors)
+    verdict.summary = summary
+    return Judged(verdict, judged.pictures)
+
+
+class _Sifting(Inspection):
+    known: Faults
+    excused: dict[Identity, int]
+
+    def _begin(self, view: View) -> Visit:
+        visit = super()._begin(view)
+        known = self.known.get(view.tab.viewport, {})
+
+        def sift(rule: Rule, findings: list[Finding]) -> list[Finding]:
+            """Each old fault excuses one that is the same and no larger."""
+            left, new = {key: list(olds) for key, olds in known.items()}, []
+            for finding in findings:
+                olds = left.get(key := _identity(rule.code, finding), [])
+                fitting = [index for index, old in enumerate(olds) if _is_within(finding, old)]
+                if fitting and rule.code not in BLINDING:
+                    del olds[min(fitting, key=lambda index: _size(olds[index]))]
+                    self.excused[key] = max(self.excused.get(key, 0), len(known[key]) - len(olds))
+                else:
+                    new.append(finding)
+            return new
+
+        visit.sift = sift
+        return visit
+
+
+def _faults(inspection: Inspection, *, with_overflow: bool) -> Faults:
+    faults: Faults = defaultdict(lambda: defaultdict(list))
+    for seen in inspection.visits:
+        for code, finding in seen.faults:
+            if with_overflow or code != page_overflow.RULE.code:
+                faults[seen.viewport][_identity(code, finding)].append(finding)
+    return faults
+
+
+def _widths(inspection: Inspection, slack: int = 0) -> set[int]:
+    return {width for each in inspection.visits[0].ranges for width in range(each.first - slack, each.last + slack + 1)}
+
+
+def _identity(code: str, finding: Finding) -> Identity:
+    """Not its line or selector, which move when anything is added above it."""
+    return code, finding.key, finding.element["name"] if finding.element else "", finding.text
+
+
+def _size(finding: Finding) -> tuple[float, int]:
+    return finding.facts.get("element_overflow_px", 0), finding.count
+
+
+def _is_within(new: Finding, old: Finding) -> bool:
+    return new.count <= old.count and _size(new)[0] <= _size(old)[0] + ROUNDING_PIXELS

@@ -1,0 +1,85 @@
+"""The files of a baseline, answering at today's paths, so that names and ignores mean the same in both versions."""
+
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from uiproof.errors import InputError
+from uiproof.verdict import quote, shorten
+from uiproof.workspace.snapshot import Snapshot, display_name
+
+
+class Past(Snapshot):
+    """What it lacks stays missing. Today's file in its place would make today's errors look old."""
+
+    def __init__(self, fetch: Callable[[Path], bytes | None]) -> None:
+        super().__init__()
+        self._fetch = fetch
+        self._fetched: dict[Path, bytes | None] = {}
+
+    def read(self, path: Path) -> bytes | None:
+        if path not in self._fetched:
+            self._fetched[path] = self._fetch(path)
+        return self._fetched[path]
+
+    def has(self, path: Path) -> bool:
+        return self.read(path) is not None
+
+
+def past_of(baseline: str, targets: Sequence[str]) -> Past:
+    """`baseline` is a git revision of the targets' repository, or an older copy of the one target."""
+    places = [Path(target).resolve() for target in targets]
+    folder = places[0] if places[0].is_dir() else places[0].parent
+    found = _git(folder, "rev-parse", "--show-toplevel", "--verify", "--end-of-options", f"{baseline}^{{tree}}")
+    if baseline and os.path.lexists(baseline):
+        if not found.returncode:
+            raise InputError(f"{baseline} is both a path and a git revision. Write ./{baseline} or {baseline}~0.")
+        return _copy(Path(baseline).resolve(), places)
+    if found.returncode:
+        reason = shorten(os.fsdecode(found.stderr).partition("\n")[0], 200)
+        raise InputError(f"The baseline {quote(baseline, 80)} is neither a path nor a git revision ({reason}).")
+    top, _, tree = os.fsdecode(found.stdout).removesuffix("\n").rpartition("\n")
+    if outside := next((place for place in places if not place.is_relative_to(top)), None):
+        raise InputError(f"{display_name(outside)} is not in the repository of the first target.")
+    return _revision(Path(top), tree)
+
+
+def _revision(top: Path, tree: str) -> Past:
+    names = set(_git(top, "ls-tree", "-r", "-z", "--name-only", tree).stdout.split(b"\0"))
+
+    def fetch(path: Path) -> bytes | None:
+        name = Path(os.path.relpath(path, top)).as_posix()
+        if os.fsencode(name) not in names:
+            return None
+        # With the filters, a file in LFS is itself and not its pointer.
+        done = _git(top, "cat-file", "--filters", f"{tree}:{name}")
+        return None if done.returncode else done.stdout
+
+    return Past(fetch)
+
+
+def _copy(old: Path, places: Sequence[Path]) -> Past:
+    new = places[0]
+    if len(places) > 1 or old.is_dir() != new.is_dir() or old == new:
+        raise InputError(
+            "A baseline path is an older copy of one target: another file for a file, a folder for a folder."
+        )
+    old_folder, new_folder = (old, new) if new.is_dir() else (old.parent, new.parent)
+
+    def fetch(path: Path) -> bytes | None:
+        twin = old if path == new else (old_folder / os.path.relpath(path, new_folder)).resolve()
+        return None if twin == path else Snapshot().read(twin)
+
+    return Past(fetch)
+
+
+def _git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+    # Git sets this for its hooks, and would then take the folder for the top of the work tree.
+    environment = {name: value for name, value in os.environ.items() if name != "GIT_DIR"}
+    try:
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL
+        )
+    except FileNotFoundError:
+        return subprocess.CompletedProcess(arguments, 1, b"", b"git is not installed")
