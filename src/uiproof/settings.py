@@ -12,7 +12,7 @@ from uiproof.errors import InputError
 
 FILE_NAME = "uiproof.toml"
 SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
-JUDGING = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs", "workspace")
+JUDGING = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs", "workspace", "dark", "locale")
 MODELLING = ("model", "base_url", "max_rounds", "max_tokens")
 GUARDED = ("model", "base_url")
 
@@ -28,6 +28,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     viewports: tuple[str, ...] = ()
     root: str | None = None
     offline: bool = False
+    dark: bool = False
+    locale: str | None = None
     browser: str | None = None
     timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 12.0
     jobs: Annotated[int, msgspec.Meta(ge=1, le=64)] = min(os.cpu_count() or 2, 8)
@@ -56,6 +58,8 @@ def load(**arguments: object) -> Settings:
     settings = msgspec.convert(merged, Settings, strict=False)
     for viewport in settings.viewports:
         parse_size(viewport)
+    if settings.locale is not None and not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}", settings.locale):
+        raise InputError(f"Bad locale {settings.locale!r}: write a language tag, such as de or zh-CN.")
     return settings
 
 

@@ -41,6 +41,9 @@ class Tab:
         self.viewport = viewport
         self.timeout = timeout
         self.mount: Mount | None = None
+        # The reader's preferences.
+        self.dark = False
+        self.locale: str | None = None
         self.journal = Journal(session, frame_id, url)
         # Commands that undo what this visit set up, before the tab is used again.
         self.resets: list[tuple[str, Json]] = [("CSS.disable", {})]
@@ -164,7 +167,14 @@ class Tab:
         send, mobile = self.session.send, self.viewport.mobile
         device = "Linux; Android 10; K" if mobile else "X11; Linux x86_64"
         agent = f"Mozilla/5.0 ({device}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{self._version}"
-        send("Emulation.setUserAgentOverride", userAgent=f"{agent} {'Mobile ' * mobile}Safari/537.36")
+        language = {"acceptLanguage": self.locale} if self.locale else {}
+        send("Emulation.setUserAgentOverride", userAgent=f"{agent} {'Mobile ' * mobile}Safari/537.36", **language)
+        if self.locale:
+            await send("Emulation.setLocaleOverride", locale=self.locale)
+            self.resets.append(("Emulation.setLocaleOverride", {}))
+        if self.dark:
+            send("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+            self.resets.append(("Emulation.setEmulatedMedia", {}))
         send("Emulation.setTouchEmulationEnabled", enabled=mobile)
         await self.resize(self.viewport)
         outcome = await send("Page.navigate", url=self.url)

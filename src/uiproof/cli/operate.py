@@ -3,21 +3,22 @@
 import asyncio
 import contextlib
 import sys
+import time
 import typing
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 import msgspec
 
 from uiproof.cli import formats
 from uiproof.cli.main import EXIT_CODES
-from uiproof.cli.terminal import print_report, print_run_report, progress
+from uiproof.cli.terminal import paint, print_report, print_run_report, print_verdict, progress
 from uiproof.components import DETAIL_HINT
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
-from uiproof.operations import Host, Operation
+from uiproof.operations import Check, Host, Operation
 from uiproof.operations.base import Parameter, Result
 from uiproof.reports import Call, RunReport
 from uiproof.runs.report import HtmlReport
@@ -65,6 +66,8 @@ def run(arguments: Namespace) -> int:
     async def work() -> Result:
         with terminal.bar:
             async with judge_for(arguments) as judge:
+                if isinstance(operation, Check) and arguments.watch:
+                    await _watch(operation.watch(judge, terminal), arguments.format)
                 return await operation.run(judge, terminal)
 
     report, as_text = asyncio.run(work()), arguments.format == "text"
@@ -83,6 +86,16 @@ def run(arguments: Namespace) -> int:
     if terminal.html and isinstance(report, Report):
         print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stdout if as_text else sys.stderr)
     return EXIT_CODES[report.status]
+
+
+async def _watch(reports: AsyncIterator[Report], form: str) -> None:
+    if form != "text":
+        raise InputError("--watch prints text only.")
+    async for report in reports:
+        shown: set[object] = set()
+        for verdict in report.results:
+            print_verdict(verdict, shown)
+        print(f"{time.strftime('%X')} {paint(report.summary, report.status)}. Watching; Ctrl-C stops.", flush=True)
 
 
 def _operation_of(arguments: Namespace) -> Operation:

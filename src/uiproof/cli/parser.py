@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from uiproof import __version__
 from uiproof.cli.formats import FORMATS
-from uiproof.operations import OPERATIONS, Fix
+from uiproof.operations import OPERATIONS, Check, Fix
 from uiproof.operations.base import Parameter
 from uiproof.reports import Call
 
@@ -24,6 +24,8 @@ SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
         "strict makes warnings errors, and goes down to 320px; app adds the rules for a finished app",
         {"choices": ("default", "strict", "app")},
     ),
+    "dark": ("as a reader who prefers a dark colour scheme", {"action": argparse.BooleanOptionalAction}),
+    "locale": ("as a reader of this language, such as zh-CN", {"metavar": "TAG"}),
     "timeout": ("how long a page may take to come to rest (12)", {"type": float, "metavar": "SECONDS"}),
     "jobs": ("pages at a time (one a core, at most 8)", {"type": int, "metavar": "N"}),
     "browser": ("the Chromium-based browser to use", {"metavar": "PATH"}),
@@ -60,6 +62,10 @@ def build_parser() -> argparse.ArgumentParser:
         for parameter in operation.parameters():
             _add_parameter(added, parameter)
         _add_settings(added, operation.flags)
+        if operation is Check:
+            added.add_argument(
+                "--watch", action="store_true", help="stay, and judge a page again when its files change"
+            )
         if operation.shows_pages:
             added.add_argument(
                 "--report", metavar="DIR", help="write an HTML report with screenshots to DIR/index.html"

@@ -29,7 +29,7 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
         if (verdict := (await then.run()).verdict).retryable:
             for found in verdict.diagnostics:
                 found.message = f"In the baseline: {found.message}"
-            return Judged(extend(verdict, Baselined))
+            return Judged(extend(verdict, Baselined), files=judged.files)
         # Judged anew, since old errors may have crowded a new one out of the list.
         sifting = _Sifting(bench, page, site=site, pictures=pictures)
         sifting.known, sifting.excused = _faults(then, with_overflow=_widths(now) <= _widths(then, ROUNDING_PIXELS)), {}
@@ -38,7 +38,7 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
     summary = judged.verdict.summary + f"; {count(old_errors, 'old error')}" * bool(old_errors)
     verdict = extend(judged.verdict, Baselined, old_errors=old_errors)
     verdict.summary = summary
-    return Judged(verdict, judged.pictures)
+    return replace(judged, verdict=verdict)
 
 
 class _Sifting(Inspection):

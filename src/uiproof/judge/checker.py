@@ -34,6 +34,8 @@ class Judge:
         timeout: float | None = None,
         jobs: int | None = None,
         workspace: Location | None = None,
+        dark: bool | None = None,
+        locale: str | None = None,
     ) -> None:
         self.settings = settings.load(
             profile=profile,
@@ -44,6 +46,8 @@ class Judge:
             timeout=timeout,
             jobs=jobs,
             workspace=workspace,
+            dark=dark,
+            locale=locale,
         )
         self.profile = profile_for(self.settings)
         self._ignores = Ignores(self.settings)

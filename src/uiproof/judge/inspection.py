@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from uiproof.browser.cdp import ProtocolError, TargetGoneError
@@ -50,6 +51,8 @@ class Bench:
 class Judged:
     verdict: Verdict
     pictures: list[Picture] = field(default_factory=list)
+    # Those that the page loaded.
+    files: list[Path] = field(default_factory=list)
 
 
 class Inspection:
@@ -71,7 +74,7 @@ class Inspection:
                 # The browser may have died for another page's sake, so this one gets a second chance.
                 self.visits = await self._visit_all()
         except NOT_THE_PAGE as error:
-            return Judged(self.unavailable(error))
+            return Judged(self.unavailable(error), files=self._paths())
         merged: dict[tuple[object, ...], Diagnostic] = {}
         for seen in self.visits:
             for key, diagnostic in seen.diagnostics.items():
@@ -85,7 +88,7 @@ class Inspection:
         pictures = [picture for seen in self.visits for picture in seen.pictures]
         for picture in pictures:
             picture.boxes = [(same[id(diagnostic)], box) for diagnostic, box in picture.boxes]
-        return Judged(verdict, pictures)
+        return Judged(verdict, pictures, self._paths())
 
     def unavailable(self, error: Exception) -> Verdict:
         if isinstance(error, UnreachableError):
@@ -99,6 +102,7 @@ class Inspection:
     @contextlib.asynccontextmanager
     async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
         async with limited_tab(self.bench.pool, self.source, viewport, sealed=sealed or self.bench.sealed) as tab:
+            tab.dark, tab.locale = self.bench.profile.dark, self.bench.profile.locale
             try:
                 yield tab
             finally:
@@ -167,6 +171,9 @@ class Inspection:
 
     def _begin(self, view: View) -> Visit:
         return Visit(view, self.page, self.bench.profile, self.bench.ignores)
+
+    def _paths(self) -> list[Path]:
+        return [self.source.root / name for name in self.files] if isinstance(self.source, Site) else []
 
     def _target(self) -> Target:
         return Target("page", self.page.name, digest(self.files) if self.files else None)

@@ -20,6 +20,8 @@ class Profile:
     viewports: tuple[Viewport, ...] = (PHONE, DESKTOP)
     strict: bool = False
     for_apps: bool = False
+    dark: bool = False
+    locale: str | None = None
 
     def rules(self) -> list[Rule]:
         return [rule for rule in all_rules().values() if not rule.is_for_components and self.for_apps >= rule.for_apps]
@@ -38,6 +40,6 @@ PROFILES = {
 
 
 def profile_for(settings: Settings) -> Profile:
-    profile = PROFILES[settings.profile]
+    profile = replace(PROFILES[settings.profile], dark=settings.dark, locale=settings.locale)
     chosen = tuple(dict.fromkeys(Viewport.of_size(*parse_size(size)) for size in settings.viewports))
     return replace(profile, viewports=chosen, sweep=None) if chosen else profile

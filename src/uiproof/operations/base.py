@@ -58,7 +58,17 @@ class Operation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_d
     # Whether it passes each page to `Host.judged`.
     shows_pages: ClassVar[bool] = False
     # The settings that its command takes as flags.
-    flags: ClassVar[tuple[str, ...]] = ("viewports", "root", "offline", "profile", "timeout", "jobs", "browser")
+    flags: ClassVar[tuple[str, ...]] = (
+        "viewports",
+        "root",
+        "offline",
+        "profile",
+        "dark",
+        "locale",
+        "timeout",
+        "jobs",
+        "browser",
+    )
     # Its command, where that is not its name.
     command: ClassVar[str] = ""
     for_agents: ClassVar[bool] = True

@@ -1,6 +1,6 @@
 """check and compare."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,6 +46,13 @@ class Check(Operation):
             verdicts.append(judged.verdict)
         verdicts += await judge.judge_all(pages, each, pictures=host.wants_pictures, past=past)
         return summarise(verdicts, skipped)
+
+    def watch(self, judge: "Judge", host: Host) -> AsyncIterator[Report]:
+        from uiproof.workflows.watch import watch
+
+        if self.scenarios is not None or host.wants_pictures:
+            raise InputError("--watch goes with neither --scenarios nor --report.")
+        return watch(judge, self.targets, self._past(), host.say)
 
     def _past(self) -> "Past | None":
         if self.baseline is None:

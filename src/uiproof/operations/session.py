@@ -138,7 +138,7 @@ def judging_of(chosen: Settings) -> dict[str, Any]:
     """The settings that a verdict depends on."""
     root = chosen.root and _relative(chosen.root)
     kept = {"profile": chosen.profile, "offline": chosen.offline, "timeout": chosen.timeout}
-    return kept | {"viewports": list(chosen.viewports), "root": root}
+    return kept | {"viewports": list(chosen.viewports), "root": root, "dark": chosen.dark, "locale": chosen.locale}
 
 
 def _subject(run: Run, plan: Plan) -> object:

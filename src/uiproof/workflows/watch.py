@@ -1,0 +1,75 @@
+"""Judges pages again whenever a file that they load changes."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from pathlib import Path
+
+from uiproof.errors import InputError
+from uiproof.judge.checker import Judge
+from uiproof.judge.inspection import Judged
+from uiproof.verdict import Report, Verdict, summarise
+from uiproof.workspace.past import Past
+from uiproof.workspace.targets import PAGE_SUFFIXES, files_under, local_pages
+
+POLL_SECONDS = 0.2
+Stamps = dict[Path, tuple[int, int, int] | None]
+
+
+async def watch(
+    judge: Judge, targets: Sequence[str], past: Past | None, complain: Callable[[str], object]
+) -> AsyncIterator[Report]:
+    """Each report has the pages that were judged again, and the status and summary of them all."""
+    verdicts: dict[str, Verdict] = {}
+    needs: dict[str, set[Path]] = {}
+
+    def keep(page: Judged) -> None:
+        name = page.verdict.target.name
+        missing = (found.facts.get("url", "://") for found in page.verdict.diagnostics)
+        verdicts[name] = page.verdict
+        needs[name] = {*page.files, Path(name).resolve(), *(Path(url).resolve() for url in missing if "://" not in url)}
+
+    known, changed = _stamps(_pages_in(targets)), set[Path]()
+    while True:
+        try:
+            pages, skipped = local_pages(targets, judge.settings.root)
+        except InputError as error:
+            if not verdicts:
+                raise
+            complain(str(error))
+        else:
+            for gone in verdicts.keys() - {page.name for page in pages}:
+                del verdicts[gone], needs[gone]
+            stale = [page for page in pages if page.name not in verdicts or needs[page.name] & changed]
+            began = time.time_ns()
+            again = await judge.judge_all(stale, keep, past=past)
+            changed = set()
+            # A file saved during the check must count as changed, so it keeps its earlier stamp or gets none.
+            learnt = _stamps(set().union(*needs.values()) - known.keys())
+            known |= {path: stamp if stamp and stamp[0] < began else None for path, stamp in learnt.items()}
+            report = summarise(list(verdicts.values()), skipped)
+            report.results = again
+            yield report
+        while (now := _stamps({*known, *_pages_in(targets)})) == known:
+            await asyncio.sleep(POLL_SECONDS)
+        changed |= {path for path, stamp in now.items() if known.get(path) != stamp}
+        known = now
+
+
+def _pages_in(targets: Sequence[str]) -> set[Path]:
+    found = set()
+    for target in (Path(target).resolve() for target in targets):
+        # A build may be clearing the folder just now.
+        with contextlib.suppress(OSError):
+            found |= set(files_under(target, PAGE_SUFFIXES)) if target.is_dir() else {target}
+    return found
+
+
+def _stamps(paths: Iterable[Path]) -> Stamps:
+    stamps: Stamps = dict.fromkeys(paths)
+    for path in stamps:
+        with contextlib.suppress(OSError, ValueError):
+            facts = path.stat()
+            stamps[path] = facts.st_mtime_ns, facts.st_size, facts.st_ino
+    return stamps
