@@ -10,11 +10,13 @@ from designing import EXAMPLE, Design, declared
 from drawings import draw, node, nodes, reader, reading
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 from scripted import KEY
 
 from uiproof.workflows.design.layout import laid_out
 from uiproof.workflows.design.lettering import is_one_line
+from uiproof.workflows.design.sprites import margin_to_cut
 from uiproof.workflows.design.tree import Node, Reading, Seen, merged
 
 
@@ -99,3 +101,12 @@ def test_a_tall_button_wraps_only_a_text_that_is_too_long_for_it(text, one_line)
     assert (
         is_one_line(msgspec.convert(node("link", "button", [0, 0, 110, 72], text=text, fontSize=16), Node)) == one_line
     )
+
+
+@pytest.mark.parametrize(("box", "margin"), [([50, 50, 100, 100], None), ([70, 70, 60, 60], [20] * 4)])
+def test_a_sprite_loses_its_margin_only_where_the_box_is_of_its_artwork(box, margin):
+    sprite, design = Image.new("RGBA", (100, 100)), Image.new("RGB", (200, 200), "white")
+    ImageDraw.Draw(sprite).ellipse((20, 20, 79, 79), "#d04010")
+    design.paste(sprite, (50, 50), sprite)
+    sprite.save("disc.png")
+    assert margin_to_cut(Path("disc.png").read_bytes(), design, box) == (margin and pytest.approx(margin))

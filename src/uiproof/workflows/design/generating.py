@@ -1,6 +1,7 @@
 """Writes a bound tree as an ES module. That is a derived file: no revision or stage changes for it."""
 
 import html
+import io
 import json
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -8,11 +9,14 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
+from PIL import Image
+
 from uiproof.designs import BlockedError
 from uiproof.workflows.design import assets
 from uiproof.workflows.design.layout import Part, laid_out
 from uiproof.workflows.design.lettering import advances_in, fitted_size, is_one_line
 from uiproof.workflows.design.project import Asset, Project
+from uiproof.workflows.design.sprites import margin_to_cut
 from uiproof.workflows.design.state import BINDING, State
 from uiproof.workflows.design.tree import Node
 from uiproof.workspace.stored import write_whole
@@ -69,6 +73,7 @@ class _Module:
         self._advances = {key: advances_in(assets.verified(project, font)) for key, font in self._fonts.items()}
         self._rules: list[str] = []
         self._groups = 0
+        self._designs: dict[int, Image.Image] = {}
 
     def text(self) -> str:
         state, root = self._state, laid_out(self._state.tree)
@@ -156,12 +161,24 @@ class _Module:
         # A ticked box is drawn in its accent, which a reader may well call its background.
         if color := (node.role in TOGGLES and node.checked and node.background) or node.color:
             yield f"{'accent-color' if node.role in TOGGLES else 'color'}: {color}"
+        if node.kind == "image" and not part.parts and (margin := self._sprite_margin(node)):
+            yield f"object-view-box: inset({' '.join(f'{side:.3g}%' for side in margin)})"
         if node.border:
             yield f"box-shadow: inset 0 0 0 max(1px, {_length(node.border_width)}) {node.border}"
         if node.radius:
             yield f"border-radius: {_length(node.radius)}"
         if node.text or node.texts or node.kind == "input":
             yield from self._lettering(node, holds_others=bool(part.parts))
+
+    def _sprite_margin(self, node: Node) -> list[float] | None:
+        project = self._project
+        if not node.sprite or len(node.seen_at) != 4 or node.image not in range(len(self._state.images)):
+            return None
+        if node.image not in self._designs:
+            design = project.asset(self._state.images[node.image].asset_id, "ui-prototype")
+            self._designs[node.image] = Image.open(io.BytesIO(assets.verified(project, design)))
+        sprite = assets.verified(project, project.asset(node.sprite, "sprite"))
+        return margin_to_cut(sprite, self._designs[node.image], node.seen_at)
 
     def _lettering(self, node: Node, *, holds_others: bool) -> Iterator[str]:
         size = fitted_size(node, self._advances.get(node.font or ""))
