@@ -79,7 +79,16 @@ def test_a_file_that_the_baseline_lacks_or_shares_excuses_nothing(against):
     shutil.copytree("site", "dist")
     shutil.copy("site/index.html", "site/before.html")
     assert (against(target="dist").old_errors, against(target="dist").status) == (0, "failed")
-    assert [each.code for each in against("site/before.html", "site/index.html").errors] == ["PAGE_OVERFLOW"]
+    assert [each.code for each in against("site/before.html", "site/index.html").errors] == [
+        "PAGE_OVERFLOW",
+        "RESOURCE_FAILED",
+    ]
+
+
+def test_the_loss_of_a_file_that_git_ignores_is_new(against):
+    write({"site/index.html": page('<p>Hello there</p><script src="dist/app.js"></script>')})
+    git("commit", "-am", "Load the build")
+    assert [each.code for each in against().errors] == ["RESOURCE_FAILED"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from uiproof.browser.viewport import Viewport
 from uiproof.judge.inspection import Bench, Inspection, Judged
@@ -9,6 +10,7 @@ from uiproof.judge.visit import Visit
 from uiproof.rules import Finding, Rule, View, blank_page, page_overflow, page_unresponsive
 from uiproof.verdict import Baselined, count, extend
 from uiproof.workspace.past import Past
+from uiproof.workspace.site import Site
 from uiproof.workspace.targets import LocalPage
 
 # No other rule can see such a page, so nothing says that it has no new error.
@@ -32,7 +34,10 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
             return Judged(extend(verdict, Baselined), files=judged.files)
         # Judged anew, since old errors may have crowded a new one out of the list.
         sifting = _Sifting(bench, page, site=site, pictures=pictures)
-        sifting.known, sifting.excused = _faults(then, with_overflow=_widths(now) <= _widths(then, ROUNDING_PIXELS)), {}
+        sifting.known, sifting.excused = (
+            _faults(then, before, past, with_overflow=_widths(now) <= _widths(then, ROUNDING_PIXELS)),
+            {},
+        )
         judged = await sifting.run()
         old_errors = sum(sifting.excused.values())
     summary = judged.verdict.summary + f"; {count(old_errors, 'old error')}" * bool(old_errors)
@@ -66,10 +71,12 @@ class _Sifting(Inspection):
         return visit
 
 
-def _faults(inspection: Inspection, *, with_overflow: bool) -> Faults:
+def _faults(inspection: Inspection, site: Site, past: Past, *, with_overflow: bool) -> Faults:
     faults: Faults = defaultdict(lambda: defaultdict(list))
     for seen in inspection.visits:
         for code, finding in seen.faults:
+            if finding.request and not past.knows(site.root / site.file_for(urlsplit(finding.request.url).path)):
+                continue
             if with_overflow or code != page_overflow.RULE.code:
                 faults[seen.viewport][_identity(code, finding)].append(finding)
     return faults

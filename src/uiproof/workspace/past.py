@@ -9,12 +9,16 @@ from uiproof.errors import InputError
 from uiproof.verdict import quote, shorten
 from uiproof.workspace.snapshot import Snapshot, display_name
 
+NOT_IGNORED = 1
+
 
 class Past(Snapshot):
     """What it lacks stays missing. Today's file in its place would make today's errors look old."""
 
-    def __init__(self, fetch: Callable[[Path], bytes | None]) -> None:
+    def __init__(self, fetch: Callable[[Path], bytes | None], knows: Callable[[Path], bool]) -> None:
         super().__init__()
+        # Whether a file that it lacks was truly not there.
+        self.knows = knows
         self._fetch = fetch
         self._fetched: dict[Path, bytes | None] = {}
 
@@ -56,7 +60,10 @@ def _revision(top: Path, tree: str) -> Past:
         done = _git(top, "cat-file", "--filters", f"{tree}:{name}")
         return None if done.returncode else done.stdout
 
-    return Past(fetch)
+    def knows(path: Path) -> bool:
+        return "\0" in str(path) or _git(top, "check-ignore", "-q", "--", str(path)).returncode == NOT_IGNORED
+
+    return Past(fetch, knows)
 
 
 def _copy(old: Path, places: Sequence[Path]) -> Past:
@@ -67,11 +74,13 @@ def _copy(old: Path, places: Sequence[Path]) -> Past:
         )
     old_folder, new_folder = (old, new) if new.is_dir() else (old.parent, new.parent)
 
-    def fetch(path: Path) -> bytes | None:
-        twin = old if path == new else (old_folder / os.path.relpath(path, new_folder)).resolve()
-        return None if twin == path else Snapshot().read(twin)
+    def twin(path: Path) -> Path:
+        return old if path == new else (old_folder / os.path.relpath(path, new_folder)).resolve()
 
-    return Past(fetch)
+    def is_its_own(path: Path) -> bool:
+        return twin(path) != path
+
+    return Past(lambda path: Snapshot().read(twin(path)) if is_its_own(path) else None, is_its_own)
 
 
 def _git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
@@ -82,4 +91,4 @@ def _git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
             ["git", *arguments], cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL
         )
     except FileNotFoundError:
-        return subprocess.CompletedProcess(arguments, 1, b"", b"git is not installed")
+        return subprocess.CompletedProcess(arguments, 127, b"", b"git is not installed")
