@@ -33,11 +33,8 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
                 found.message = f"In the baseline: {found.message}"
             return Judged(extend(verdict, Baselined), files=judged.files)
         # Judged anew, since old errors may have crowded a new one out of the list.
-        sifting = _Sifting(bench, page, site=site, pictures=pictures)
-        sifting.known, sifting.excused = (
-            _faults(then, before, past, with_overflow=_widths(now) <= _widths(then, ROUNDING_PIXELS)),
-            {},
-        )
+        known = _faults(then, before, past, with_overflow=_widths(now) <= _widths(then, ROUNDING_PIXELS))
+        sifting = _Sifting(bench, page, site, known, pictures=pictures)
         judged = await sifting.run()
         old_errors = sum(sifting.excused.values())
     summary = judged.verdict.summary + f"; {count(old_errors, 'old error')}" * bool(old_errors)
@@ -47,12 +44,14 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
 
 
 class _Sifting(Inspection):
-    known: Faults
-    excused: dict[Identity, int]
+    def __init__(self, bench: Bench, page: LocalPage, site: Site, known: Faults, *, pictures: bool) -> None:
+        super().__init__(bench, page, site=site, pictures=pictures)
+        self._known = known
+        self.excused: dict[Identity, int] = {}
 
     def _begin(self, view: View) -> Visit:
         visit = super()._begin(view)
-        known = self.known.get(view.tab.viewport, {})
+        known = self._known.get(view.tab.viewport, {})
 
         def sift(rule: Rule, findings: list[Finding]) -> list[Finding]:
             """Each old fault excuses one that is the same and no larger."""

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 from uiproof.errors import InputError
@@ -18,14 +19,11 @@ class Past(Snapshot):
     def __init__(self, fetch: Callable[[Path], bytes | None], knows: Callable[[Path], bool]) -> None:
         super().__init__()
         # Whether a file that it lacks was truly not there.
-        self.knows = knows
-        self._fetch = fetch
-        self._fetched: dict[Path, bytes | None] = {}
+        self.knows = cache(knows)
+        self._fetch = cache(fetch)
 
     def read(self, path: Path) -> bytes | None:
-        if path not in self._fetched:
-            self._fetched[path] = self._fetch(path)
-        return self._fetched[path]
+        return self._fetch(path)
 
     def has(self, path: Path) -> bool:
         return self.read(path) is not None
