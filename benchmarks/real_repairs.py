@@ -12,7 +12,7 @@ from pathlib import Path
 import uiproof
 from uiproof.workflows.fix.batch import Batch
 from uiproof.workspace.edits import unified_diff
-from uiproof.workspace.targets import local_pages
+from uiproof.workspace.targets import find_pages
 
 
 async def timed(work):
@@ -24,7 +24,7 @@ async def timed(work):
 async def main(listing, folder=None):
     mended, clean, ratios, lengths = [], [], [], []
     async with uiproof.Checker(offline=True) as checker:
-        for number, page in enumerate(local_pages(Path(listing).read_text().splitlines(), None)[0]):
+        for number, page in enumerate(find_pages(Path(listing).read_text().splitlines())[0]):
 
             def keep(page, side, pictures, number=number):
                 if folder and pictures:

@@ -12,6 +12,7 @@ from scripted import DONE, KEY, MEND, SITE, bash, call, edit, files_in
 
 from uiproof.agent import sandbox
 from uiproof.agent.draft import RefusalError
+from uiproof.toolchain import confinement
 from uiproof.workspace.edits import merge
 
 PRIVATE = "private-words"
@@ -106,7 +107,7 @@ def test_such_words_as_text_are_no_command():
 
 def test_without_a_sandbox_the_tool_is_withheld(ask, monkeypatch):
     write(SITE)
-    monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "none")
+    monkeypatch.setattr(confinement, "why_no_sandbox", lambda: "none")
     _, script = ask([bash("ls")], [MEND, DONE])
     assert "bash" not in [tool["function"]["name"] for tool in script.requests[0]["tools"]]
     assert "There is no tool" in script.results()[0]

@@ -21,6 +21,9 @@ UNAVAILABLE_CODES = {
     "COMPONENT_CHECK_UNAVAILABLE": "The compiler or the browser failed, timed out or was too busy for a component.",
     "DEPENDENCY_UNAVAILABLE": "The page needs a script, stylesheet or data from another site, and that did not arrive.",
     "MODEL_UNAVAILABLE": "The model's service refused the key, could not be reached, or kept failing.",
+    "LOGIN_REFUSED": "The server answered with its login form, or with 401 or 403, in spite of the login given.",
+    "PACKAGES_MISSING": "The project's own packages are not installed, or are for another machine.",
+    "START_FAILED": "The project's start command ended or never answered, or another program has its port.",
     "TOOLCHAIN_UNAVAILABLE": "Node or npm failed or timed out, or the pinned packages could not be installed.",
     "TARGET_UNREACHABLE": "No server answered at the URL.",
 }

@@ -12,9 +12,22 @@ from uiproof.errors import InputError
 
 FILE_NAME = "uiproof.toml"
 SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
-JUDGING = ("profile", "viewports", "root", "offline", "browser", "timeout", "jobs", "workspace", "dark", "locale")
+JUDGING = (
+    "profile",
+    "viewports",
+    "root",
+    "offline",
+    "browser",
+    "timeout",
+    "jobs",
+    "workspace",
+    "dark",
+    "locale",
+    "storage_state",
+    "headers",
+)
 MODELLING = ("model", "base_url", "max_rounds", "max_tokens")
-GUARDED = ("model", "base_url")
+GUARDED = ("model", "base_url", "start")
 
 
 class Ignore(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,11 +48,19 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     jobs: Annotated[int, msgspec.Meta(ge=1, le=64)] = min(os.cpu_count() or 2, 8)
     ignore: tuple[Ignore, ...] = ()
     workspace: str | None = None
+    # The app in the folder of uiproof.toml: where its start command makes it answer, and what to judge of it.
+    url: str | None = None
+    routes: tuple[str, ...] = ()
+    max_routes: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 25
+    storage_state: str | None = None
+    headers: tuple[str, ...] = ()
+    # How often the stop hook sends an agent back before it gives up.
+    max_blocks: Annotated[int, msgspec.Meta(ge=1, le=4)] = 3
     model: str | None = None
     base_url: str | None = None
     max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 60
     max_tokens: Annotated[int, msgspec.Meta(ge=1)] = 500_000
-    # What uiproof.toml says of the model and its endpoint. It counts only once the user has trusted it.
+    # What uiproof.toml says of the model, its endpoint and the start command. It counts only once trusted.
     guarded: dict[str, str] = {}
     # The folder of uiproof.toml, which its paths are relative to.
     base: str = "."
@@ -90,6 +111,8 @@ def _from_environment() -> dict[str, Any]:
     values: dict[str, Any] = {name: value for name in names if (value := os.environ.get(f"UIPROOF_{name.upper()}"))}
     if "viewports" in values:
         values["viewports"] = values["viewports"].split(",")
+    if "headers" in values:
+        values["headers"] = values["headers"].splitlines()
     return values
 
 
@@ -114,10 +137,16 @@ def _read(path: Path) -> dict[str, Any]:
     # The file comes with a checkout, so it may neither name a program to run nor expose files beyond its project.
     if "browser" in values:
         raise InputError(f"{name} cannot choose a program to run. Set UIPROOF_BROWSER or pass --browser.")
-    for key in (key for key in ("root", "workspace") if isinstance(values.get(key), str)):
+    if "headers" in values:
+        raise InputError(f"{name} is no place for a secret. Set UIPROOF_HEADERS or pass --header.")
+    if ("start" in values) != ("url" in values):
+        raise InputError(f"{name} needs both `start` and `url`. A running server is checked by its URL.")
+    for key in (key for key in ("root", "workspace", "storage_state") if isinstance(values.get(key), str)):
         folder = (path.parent / values[key]).resolve()
         if not folder.is_relative_to(path.parent.resolve()):
-            raise InputError(f"`{key}` in {name} must lie inside that file's folder. Pass --{key} for any other.")
+            raise InputError(
+                f"`{key}` in {name} must lie inside that file's folder. Pass --{key.replace('_', '-')} for any other."
+            )
         values[key] = str(folder)
     guarded = {key: str(values.pop(key)) for key in GUARDED if key in values}
     return values | {"base": str(path.parent), "guarded": guarded}

@@ -18,6 +18,7 @@ Outcome = Literal["already_ok", "fixed", "manual_review_required", "unavailable"
 
 SCHEMA_VERSION = 1
 MOST_TEXT_ENTRIES = 10
+PAST_THE_LIMIT = "route past the limit"
 LONGEST_EXCERPT = 160
 # A proven fault outranks a page that could not be judged: there is something to mend either way.
 WORST_FIRST: tuple[Status, ...] = ("failed", "unavailable", "passed_with_warnings", "passed")
@@ -74,6 +75,11 @@ class Target(msgspec.Struct, frozen=True):
     kind: str
     name: str
     candidate_hash: str | None = None
+
+    @property
+    def file(self) -> str:
+        """A route's name is its file's, a space and its path."""
+        return self.name.rpartition(" ")[0] or self.name if self.kind == "route" else self.name
 
 
 class Verdict(msgspec.Struct, kw_only=True):
@@ -294,7 +300,11 @@ def summarise(results: Sequence[Verdict], skipped: Sequence[Skipped] = ()) -> Re
     if old := old_errors_in(results):
         summary += f"; {count(old, 'old error')}"
     if skipped:
-        summary += f"; {count(len(skipped), 'file')} skipped (templates or fragments)"
+        routes = sum(each.reason == PAST_THE_LIMIT for each in skipped)
+        summary += f"; {count(len(skipped) - routes, 'file')} skipped (templates or fragments)" * (
+            routes < len(skipped)
+        )
+        summary += f"; {count(routes, 'route')} not judged (alike, or past the limit)" * bool(routes)
     status = worst(verdict.status for verdict in results)
     return Report(status=status, summary=summary, results=results, skipped=list(skipped))
 

@@ -7,11 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from uiproof.workspace.edits import merge
-from uiproof.workspace.protected import SOURCE_SUFFIXES, is_protected, is_source
+from uiproof.workspace.protected import ASSET_SUFFIXES, SOURCE_SUFFIXES, is_protected, is_source
 from uiproof.workspace.snapshot import Snapshot, jailed
 from uiproof.workspace.targets import files_under
 
-ASSET_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf", ".otf", ".csv")
 # Of the files that the page does not load.
 MOST_FILES, MOST_BYTES, LARGEST_FILE = 2000, 16 * 2**20, 2**20
 

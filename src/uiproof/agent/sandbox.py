@@ -5,32 +5,19 @@ import contextlib
 import io
 import posixpath
 import re
-import shutil
-import subprocess
 import tarfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from uiproof.agent.draft import RefusalError
+from uiproof.toolchain.confinement import ENVIRONMENT, confinement
 
 SECONDS = 20
 MEMORY_KIB = 2**20
 COPY_BYTES, SCRATCH_BYTES, OUTPUT_BYTES = 128 * 2**20, 16 * 2**20, 2**18
 LONGEST_COMMAND = 30_000
 TIMED_OUT = 124
-# Not all of /usr: projects are often put in /usr/src.
-SYSTEM = (
-    *("/bin", "/lib", "/lib32", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
-    *("/usr/local/bin", "/usr/local/lib", "/etc/alternatives", "/etc/ld.so.cache"),
-)
-ENVIRONMENT = {
-    "PATH": "/usr/local/bin:/usr/bin:/bin",
-    "HOME": "/tmp",
-    "LANG": "C.UTF-8",
-    "PYTHONDONTWRITEBYTECODE": "1",
-}
 # The sandbox is the boundary. These only save the model a round of wondering why nothing happened.
 REFUSED = {
     r"curl|wget|ssh|scp|sftp|ftp|nc|ncat|telnet|ping|dig|rsync|git": "there is no network, and no repository",
@@ -47,18 +34,6 @@ class Ran:
     status: int
     output: str
     files: dict[str, bytes]
-
-
-@cache
-def why_no_sandbox() -> str | None:
-    if not shutil.which("bwrap"):
-        return "bubblewrap is not installed"
-    command = [*_confinement(Path.cwd()), "bash", "-c", "type tar timeout head"]
-    try:
-        tried = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=ENVIRONMENT, timeout=SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return "bubblewrap does not start"
-    return (tried.stderr.decode(errors="replace").strip() or "bubblewrap failed") if tried.returncode else None
 
 
 async def run(command: str, files: Mapping[str, bytes], root: Path) -> Ran:
@@ -101,26 +76,8 @@ def _refuse_if_pointless(command: str) -> None:
 
 
 def _confinement(root: Path) -> list[str]:
-    flags = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
-    flags += ["--cap-drop", "ALL", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
-    bound = [path for path in map(Path, SYSTEM) if path.exists()]
-    for path in bound:
-        flags += (
-            ["--symlink", str(path.readlink()), str(path)] if path.is_symlink() else ["--ro-bind", str(path), str(path)]
-        )
-    # A site may be served from a system folder, as /usr/share/nginx/html is.
-    private = {folder.resolve() for folder in (root, Path.cwd(), Path.home())}
-    for folder in private:
-        hidden_already = not private.isdisjoint(parent for parent in folder.parents if _lies_in(parent, bound))
-        if _lies_in(folder, bound) and not hidden_already:
-            flags += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
-    flags += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
-    flags += ["--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", "--size", str(COPY_BYTES), "--tmpfs", "/copy"]
-    return [*flags, "--remount-ro", "/", "--chdir", "/copy"]
-
-
-def _lies_in(folder: Path, others: list[Path]) -> bool:
-    return any(other in folder.parents for other in others)
+    mounts = ["--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", "--size", str(COPY_BYTES), "--tmpfs", "/copy"]
+    return confinement(root, mounts, Path("/copy"))
 
 
 async def _read(stream: asyncio.StreamReader, limit: int) -> bytes:

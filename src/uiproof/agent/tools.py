@@ -12,6 +12,7 @@ from uiproof.agent import sandbox
 from uiproof.agent.draft import Draft, RefusalError
 from uiproof.agent.messages import ToolCall, tool_of
 from uiproof.runs.redaction import MARKS
+from uiproof.toolchain import confinement
 from uiproof.verdict import count, quote
 from uiproof.workspace.edits import Edit, apply_edits
 from uiproof.workspace.protected import SOURCE_SUFFIXES, is_source
@@ -64,7 +65,9 @@ class Toolbox:
         self._encoding = encoding
         self._redact = redact
         kinds: list[type[Action]] = [ReadFile, EditFile, WriteFile, Bash, MarkComplete]
-        self._kinds = {tool_of(kind).name: kind for kind in kinds if kind is not Bash or not sandbox.why_no_sandbox()}
+        self._kinds = {
+            tool_of(kind).name: kind for kind in kinds if kind is not Bash or not confinement.why_no_sandbox()
+        }
         self.tools = [tool_of(kind) for kind in self._kinds.values()]
 
     def parse(self, call: ToolCall) -> Action:

@@ -5,6 +5,7 @@ import contextlib
 import json
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -16,6 +17,8 @@ MOST_MESSAGES = 200
 MOST_REQUESTS = 5000
 # A response that is still open this long after its headers is a stream, and will not end.
 STREAM_SECONDS = 0.3
+# The functions in which Vue, its router and React log an error that they have caught.
+_CATCHERS = ("logError", "triggerError", "defaultOnCaughtError", "logCapturedError", "componentDidCatch")
 _FRAME = re.compile(r"^\s+at (?:async )?(?:(.*?) \()?(https?://\S+?):(\d+):(\d+)\)?$", re.MULTILINE)
 
 
@@ -64,6 +67,8 @@ class Message:
     frames: list[Position]
     rejection: bool = False
     silenced: bool = False
+    # A framework caught it, and gave up on the component.
+    caught: bool = False
 
 
 def frames_of(stack: Json | None) -> list[Position]:
@@ -83,6 +88,8 @@ class Journal:
     def __init__(self, session: Session, frame_id: str, url: str) -> None:
         self.url = url
         self.origin = origin_of(url)
+        # Whether a path on the page's origin is a backend's, which our own server cannot stand in for.
+        self.is_proxied: Callable[[str], bool] = lambda path: False
         self.requests: dict[str, Request] = {}
         self._pending: dict[str, Request] = {}
         self.errors: dict[object, Message] = {}
@@ -136,7 +143,7 @@ class Journal:
         session.on(GONE, lambda _: self._progress.set())
 
     def is_own(self, url: str) -> bool:
-        return origin_of(url) == self.origin
+        return origin_of(url) == self.origin and not self.is_proxied(urlsplit(url).path)
 
     def failures(self) -> list[Request]:
         """Failed requests, one for each address, in a fixed order."""
@@ -306,9 +313,13 @@ class Journal:
     def _logged(self, event: Json) -> None:
         if event["type"] not in ("error", "assert") or event["executionContextId"] in self._foreign_contexts:
             return
-        if len(self.console) < MOST_MESSAGES:
+        callers = frames_of(event.get("stackTrace"))
+        error = next((argument for argument in event["args"] if argument.get("subtype") == "error"), None)
+        if error and any(frame.function.partition("$")[0] in _CATCHERS for frame in callers[:2]):
+            self._record(_printed(error), _printed(error), callers, caught=True)
+        elif len(self.console) < MOST_MESSAGES:
             text = " ".join(_printed(argument).partition("\n    at ")[0] for argument in event["args"])
-            self.console.append(Message(text, frames_of(event.get("stackTrace"))))
+            self.console.append(Message(text, callers))
 
 
 def _frames_in(stack: str) -> list[Position]:

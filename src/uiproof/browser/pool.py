@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Coroutine
 from dataclasses import dataclass
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from uiproof.browser.cdp import ProtocolError, Session, TargetGoneError
 from uiproof.browser.discover import find_browser
@@ -88,7 +88,7 @@ class Pool:
             else:
                 slot = await self._local_slot(sealed=sealed)
                 with self._server.mount(source) as mount:
-                    tab = self._tab(slot, f"{mount.origin}/{quote(source.page, errors='surrogateescape')}", viewport)
+                    tab = self._tab(slot, mount.origin + source.address, viewport)
                     tab.mount = mount
                     yield tab
                 for command, parameters in tab.resets:

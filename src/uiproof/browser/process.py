@@ -51,6 +51,8 @@ FLAGS = (
     "--disable-features=MediaRouter,OptimizationHints,Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,"
     "PaintHolding,ScriptStreaming,ConsumeCodeCacheOffThread,"
     "OriginAgentClusterDefaultEnable,ProactivelySwapBrowsingInstance,RenderDocument",
+    # A login's cookies would otherwise go to every port of its host.
+    "--enable-features=EnablePortBoundCookies",
     # UDP would pass by the proxy that seals a tab. The headless shell and full Chromium spell the switch differently.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

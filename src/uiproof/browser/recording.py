@@ -38,11 +38,9 @@ class Recording:
         if not self._responses:
             return
 
-        def answer(event: Json) -> None:
-            response = self._responses.get(event["request"]["url"])
-            command = "Fetch.fulfillRequest" if response else "Fetch.continueRequest"
-            tab.session.send(command, requestId=event["requestId"], **(response or {}))
+        def answer(event: Json) -> bool:
+            if response := self._responses.get(event["request"]["url"]):
+                tab.session.send("Fetch.fulfillRequest", requestId=event["requestId"], **response)
+            return bool(response)
 
-        tab.session.on("Fetch.requestPaused", answer)
-        tab.resets.append(("Fetch.disable", {}))
-        await tab.session.send("Fetch.enable")
+        await tab.interceptor.add(answer)

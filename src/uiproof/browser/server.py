@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
+from urllib.parse import unquote
 
 from uiproof.workspace.site import Site
 
@@ -81,6 +82,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self._begin(HTTPStatus.NOT_FOUND)
         url_path = self.path.partition("?")[0]
         site, name = mount.site, mount.site.file_for(url_path)
+        if site.built and site.built.is_proxied(url_path):
+            return self._begin(HTTPStatus.BAD_GATEWAY)
+        if site.built and self.headers.get("Sec-Fetch-Mode") == "navigate" and site.read(name) is None:
+            name = site.built.page_for(unquote(url_path)) or name
         kind = self.server.types.guess_type(f"/{name}")[0] or "application/octet-stream"
         if (content := site.read(name)) is not None:
             mount.served[name] = content

@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from uiproof.browser import scripts
 from uiproof.browser.cdp import Json, ProtocolError, Session
+from uiproof.browser.interception import Interceptor
 from uiproof.browser.journal import Journal
 from uiproof.browser.server import Mount
 from uiproof.browser.viewport import Viewport
+from uiproof.workspace.built import Built
 
 # Page time, not wall time: the clock jumps from timer to timer, and stands still while a request is open.
 TIMERS_MS = 5000
@@ -40,13 +42,16 @@ class Tab:
         self.url = self.first_url = url
         self.viewport = viewport
         self.timeout = timeout
+        # Commands that undo what this visit set up, before the tab is used again.
+        self.resets: list[tuple[str, Json]] = [("CSS.disable", {})]
         self.mount: Mount | None = None
+        # The sources that the page was made from, where it is not its own.
+        self.built: Built | None = None
+        self.interceptor = Interceptor(session, self.resets)
         # The reader's preferences.
         self.dark = False
         self.locale: str | None = None
         self.journal = Journal(session, frame_id, url)
-        # Commands that undo what this visit set up, before the tab is used again.
-        self.resets: list[tuple[str, Json]] = [("CSS.disable", {})]
         self._frame_id = frame_id
         self._version = version.partition("/")[2]
         self._world: tuple[int, int] | None = None  # The navigation it was made in, and its context.
@@ -109,6 +114,31 @@ class Tab:
         )
         self.resets.append(("Page.removeScriptToEvaluateOnNewDocument", added))
 
+    async def fill_storage(self, entries: dict[str, str]) -> None:
+        """Call it before loading. Storage can be written only from its origin, so an empty page stands there first."""
+        empty = f"{self.journal.origin}/uiproof-storage"
+
+        def answer(event: Json) -> bool:
+            if ours := event["request"]["url"] == empty:
+                headers = [{"name": "Content-Type", "value": "text/html"}]
+                self.session.send(
+                    "Fetch.fulfillRequest",
+                    requestId=event["requestId"],
+                    responseCode=200,
+                    responseHeaders=headers,
+                    body="",
+                )
+            return bool(ours)
+
+        await self.interceptor.add(answer)
+        await self.session.send("Page.navigate", url=empty)
+        await self._bounded(self.journal.navigated_since(0))
+        store = {"securityOrigin": self.journal.origin, "isLocalStorage": True}
+        for key, value in entries.items():
+            await self.session.send("DOMStorage.setDOMStorageItem", storageId=store, key=key, value=value)
+        self.journal.requests.clear()
+        self.journal.navigations = 0
+
     async def listeners(self) -> list[Json]:
         """The page's event listeners, on the window and on every node."""
         found = []
@@ -140,6 +170,28 @@ class Tab:
         """The protocol's id for an element that a probe has described."""
         reply = await self._call("element", (element,))
         return int((await self.session.send("DOM.requestNode", objectId=reply["objectId"]))["nodeId"])
+
+    async def body_of(self, url: str) -> str | bytes | None:
+        """What a server answered the page with."""
+        request = next((each for each in self.journal.requests.values() if url in (each.url, each.final_url)), None)
+        try:
+            reply = await self.session.send("Network.getResponseBody", requestId=request.id if request else "")
+        except ProtocolError:
+            return None
+        return base64.b64decode(reply["body"]) if reply["base64Encoded"] else str(reply["body"])
+
+    async def download(self, url: str) -> bytes | None:
+        """A file that the page did not ask for, fetched as its developer tools would."""
+        options = {"disableCache": False, "includeCredentials": True}
+        reply = await self.session.send("Network.loadNetworkResource", frameId=self._frame_id, url=url, options=options)
+        parts: list[bytes] = []
+        while handle := reply["resource"].get("stream"):
+            part = await self.session.send("IO.read", handle=handle, size=2**23)
+            parts.append(base64.b64decode(part["data"]) if part.get("base64Encoded") else part["data"].encode())
+            if part["eof"]:
+                self.session.send("IO.close", handle=handle)
+                return b"".join(parts)
+        return None
 
     async def load_axe(self) -> None:
         if not self._axe_loaded:

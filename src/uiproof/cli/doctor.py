@@ -8,12 +8,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from uiproof import __version__
-from uiproof.agent.sandbox import why_no_sandbox
 from uiproof.api import Checker
 from uiproof.browser.discover import find_browser
 from uiproof.cli.main import EXIT_CODES
 from uiproof.errors import UnavailableError
 from uiproof.settings import FILE_NAME
+from uiproof.toolchain.confinement import why_no_sandbox
 from uiproof.verdict import SCHEMA_VERSION, to_json
 
 TRIAL_PAGE = '<!doctype html><meta name="viewport" content="width=device-width"><p>Hello'

@@ -26,6 +26,11 @@ SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "dark": ("as a reader who prefers a dark colour scheme", {"action": argparse.BooleanOptionalAction}),
     "locale": ("as a reader of this language, such as zh-CN", {"metavar": "TAG"}),
+    "storage_state": ("log in with the cookies and storage that Playwright saved", {"metavar": "FILE"}),
+    "headers": (
+        "send 'NAME: VALUE' to the target's origin; may be repeated",
+        {"action": "append", "metavar": "HEADER"},
+    ),
     "timeout": ("how long a page may take to come to rest (12)", {"type": float, "metavar": "SECONDS"}),
     "jobs": ("pages at a time (one a core, at most 8)", {"type": int, "metavar": "N"}),
     "browser": ("the Chromium-based browser to use", {"metavar": "PATH"}),
@@ -78,7 +83,7 @@ def build_parser() -> argparse.ArgumentParser:
             _add_parameter(mcp, parameter)
     _add_settings(mcp, SETTINGS)
 
-    trust = command("trust", "agree to the model and endpoint that uiproof.toml names")
+    trust = command("trust", "agree to the model, endpoint and start command that uiproof.toml names")
     trust.add_argument("--revoke", action="store_true", help="take the agreement back")
 
     undo = command("undo", "restore the files that a run changed")
@@ -119,4 +124,5 @@ def _add_parameter(parser: argparse.ArgumentParser, parameter: Parameter) -> Non
 def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     for name in names:
         summary, options = SETTINGS[name]
-        parser.add_argument("--viewport" if name == "viewports" else f"--{name}", dest=name, help=summary, **options)
+        flag = name.removesuffix("s") if options.get("action") == "append" else name.replace("_", "-")
+        parser.add_argument(f"--{flag}", dest=name, help=summary, **options)

@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 from uiproof.browser.viewport import Viewport
 from uiproof.judge.inspection import Bench, Inspection, Judged
 from uiproof.judge.visit import Visit
-from uiproof.rules import Finding, Rule, View, blank_page, page_overflow, page_unresponsive
+from uiproof.rules import Finding, Rule, View, blank_page, build_failed, page_overflow, page_unresponsive
 from uiproof.verdict import Baselined, count, extend
 from uiproof.workspace.past import Past
 from uiproof.workspace.site import Site
 from uiproof.workspace.targets import LocalPage
 
 # No other rule can see such a page, so nothing says that it has no new error.
-BLINDING = (blank_page.RULE.code, page_unresponsive.RULE.code)
+BLINDING = (build_failed.RULE.code, blank_page.RULE.code, page_unresponsive.RULE.code)
 ROUNDING_PIXELS = 2
 
 Identity = tuple[str, str, str, str]
@@ -26,7 +26,8 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
     now = Inspection(bench, page, site=site, pictures=pictures)
     judged, old_errors = await now.run(), 0
     blind = any(found.code in BLINDING for found in judged.verdict.errors)
-    if judged.verdict.status == "failed" and not blind and (before := replace(site, files=past)).path(site.page):
+    before = replace(site, files=past)
+    if judged.verdict.status == "failed" and not blind and before.path("package.json" if site.app else site.page):
         then = Inspection(bench, page, site=before)
         if (verdict := (await then.run()).verdict).retryable:
             for found in verdict.diagnostics:
@@ -74,7 +75,9 @@ def _faults(inspection: Inspection, site: Site, past: Past, *, with_overflow: bo
     faults: Faults = defaultdict(lambda: defaultdict(list))
     for seen in inspection.visits:
         for code, finding in seen.faults:
-            if finding.request and not past.knows(site.root / site.file_for(urlsplit(finding.request.url).path)):
+            # An app's baseline is built with today's ignored files, so it lacks none.
+            asked = None if site.app else finding.request
+            if asked and not past.knows(site.root / site.file_for(urlsplit(asked.url).path)):
                 continue
             if with_overflow or code != page_overflow.RULE.code:
                 faults[seen.viewport][_identity(code, finding)].append(finding)
@@ -82,7 +85,12 @@ def _faults(inspection: Inspection, site: Site, past: Past, *, with_overflow: bo
 
 
 def _widths(inspection: Inspection, slack: int = 0) -> set[int]:
-    return {width for each in inspection.visits[0].ranges for width in range(each.first - slack, each.last + slack + 1)}
+    return {
+        width
+        for seen in inspection.visits[:1]
+        for each in seen.ranges
+        for width in range(each.first - slack, each.last + slack + 1)
+    }
 
 
 def _identity(code: str, finding: Finding) -> Identity:

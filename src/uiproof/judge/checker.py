@@ -3,17 +3,22 @@
 import asyncio
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Self
 
 from uiproof import settings
 from uiproof.browser.pool import Pool
 from uiproof.errors import InputError
+from uiproof.judge.apps import Apps
 from uiproof.judge.ignores import Ignores
 from uiproof.judge.inspection import Bench, Inspection, Judged, together
+from uiproof.judge.login import Login
 from uiproof.judge.profiles import profile_for
-from uiproof.verdict import Verdict
-from uiproof.workspace.fence import on_this_machine
-from uiproof.workspace.targets import LocalPage, Page, RemotePage
+from uiproof.judge.routes import on_server, routes_of
+from uiproof.verdict import Skipped, Verdict
+from uiproof.workspace import trust
+from uiproof.workspace.fence import Fence, on_this_machine
+from uiproof.workspace.targets import LocalPage, Page, RemotePage, find_pages
 
 if TYPE_CHECKING:
     from uiproof.toolchain.worker import Worker
@@ -36,6 +41,8 @@ class Judge:
         workspace: Location | None = None,
         dark: bool | None = None,
         locale: str | None = None,
+        storage_state: Location | None = None,
+        headers: Sequence[str] | None = None,
     ) -> None:
         self.settings = settings.load(
             profile=profile,
@@ -48,12 +55,16 @@ class Judge:
             workspace=workspace,
             dark=dark,
             locale=locale,
+            storage_state=storage_state,
+            headers=headers,
         )
         self.profile = profile_for(self.settings)
         self._ignores = Ignores(self.settings)
         self.turns = asyncio.Semaphore(self.settings.jobs)
         self._pool: Pool | None = None
         self._worker: Worker | None = None
+        self._apps = Apps()
+        self.login = Login(self.settings) if self.settings.storage_state or self.settings.headers else None
 
     async def __aenter__(self) -> Self:
         chosen = self.settings
@@ -63,6 +74,7 @@ class Judge:
     async def __aexit__(self, *exception: object) -> None:
         if self._pool:
             await self._pool.close()
+        await self._apps.close()
         if self._worker:
             await self._worker.close()
         self._pool = self._worker = None
@@ -83,7 +95,41 @@ class Judge:
 
     @property
     def bench(self) -> Bench:
-        return Bench(self.pool, self.profile, self._ignores)
+        return Bench(self.pool, self.profile, self._ignores, apps=self._apps, login=self.login)
+
+    async def find(
+        self,
+        targets: Sequence[str],
+        fence: Fence,
+        routes: Sequence[str] | None = None,
+        *,
+        root: str | None = None,
+        confined: bool = False,
+    ) -> tuple[list[Page], list[Skipped]]:
+        """The pages of files, folders, apps and URLs. With no routes given, an app has those of the settings."""
+        chosen = self.settings
+        fence.admit(targets)
+        named, skipped = find_pages(targets, root, trust.started_app(chosen))
+        named = [fence.around(page) for page in named]
+        if self.login:
+            self.login.require_one_origin(named)
+        if routes and all(isinstance(page, LocalPage) and not page.app for page in named):
+            raise InputError("Routes are for an app or a URL, and these are plain files.")
+        pages: list[Page] = []
+        for page in named:
+            if isinstance(page, RemotePage):
+                pages += on_server(page, routes or ())
+            elif page.app:
+                if page.app.start:
+                    trust.require_start(chosen)
+                given = chosen.routes * (not page.route) if routes is None else routes
+                found, left = await routes_of(
+                    replace(self.bench, confined=confined), self.turns, page, given, chosen.max_routes
+                )
+                pages, skipped = [*pages, *found], [*skipped, *left]
+            else:
+                pages.append(page)
+        return list({page.name: page for page in pages}.values()), skipped
 
     def require_reachable(self, pages: Sequence[Page]) -> None:
         for page in pages:

@@ -1,6 +1,7 @@
 """Decides whether a page lacks something from another site that it needs, so that it cannot be judged."""
 
 import re
+from urllib.parse import urlsplit
 
 from uiproof.browser.journal import Request
 from uiproof.errors import UnavailableError
@@ -31,6 +32,10 @@ async def require_dependencies(view: View, *, blank: bool) -> None:
         if own and (request.status or view.tab.mount or request.kind in ("WebSocket", "EventSource")):
             continue
         if await _is_needed(view, request, blank=blank):
+            if journal.is_proxied(path := urlsplit(request.url).path) and request.url.startswith(journal.origin):
+                message = f"The page needs {shorten(path, 200)}, which Vite's server passes on to a backend."
+                advice = "Start the backend, and check the dev server's URL or name it in uiproof.toml."
+                raise UnavailableError("DEPENDENCY_UNAVAILABLE", message, advice)
             reason = "blocked by --offline" if request.blocked else str(request.failure)
             raise _lacking(
                 view, request.url, request.kind.lower().replace("xhr", "data").replace("fetch", "data"), reason

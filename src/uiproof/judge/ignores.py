@@ -30,6 +30,7 @@ class Ignores:
             urlsplit(name).path.lstrip("/") if "://" in name else Path(os.path.relpath(name, self._base)).as_posix()
             for name in names
         ]
+        paths += [page.route.lstrip("/#!")] if isinstance(page, LocalPage) and page.is_route else []
         within = finding.element["ignoredBy"] if finding.element else ()
         return any(
             (not entry.selector or entry.selector in within) and (not entry.path or _matches(entry.path, paths))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +15,16 @@ from uiproof.browser.tab import RestlessError, Tab, UnreachableError
 from uiproof.browser.viewport import Viewport
 from uiproof.errors import UnavailableError
 from uiproof.judge import profiles
+from uiproof.judge.apps import Apps, UnbuiltError
 from uiproof.judge.ignores import Ignores
+from uiproof.judge.login import Login
 from uiproof.judge.pictures import take_pictures
 from uiproof.judge.profiles import Profile
 from uiproof.judge.sweep import FailingRange, failing_ranges, layout_starts
 from uiproof.judge.visit import Seen, Visit, view_of
 from uiproof.rules import Finding, Rule, View, page_overflow, page_unresponsive
 from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude, diagnostic_of, shorten
+from uiproof.workspace.built import OUT
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import digest
 from uiproof.workspace.targets import LocalPage, Page
@@ -45,6 +49,10 @@ class Bench:
     may_change: tuple[str, ...] = ()
     # No request leaves any tab, whatever the settings say.
     sealed: bool = False
+    apps: Apps = field(default_factory=Apps)
+    # A model may have written some of the files, so an app's own tools run in the sandbox.
+    confined: bool = False
+    login: Login | None = None
 
 
 @dataclass
@@ -67,12 +75,20 @@ class Inspection:
         self.pictures = pictures
 
     async def run(self) -> Judged:
+        judged = await self._judge()
+        if self.bench.login:
+            self.bench.login.redact(judged.verdict.diagnostics)
+        return judged
+
+    async def _judge(self) -> Judged:
         try:
             try:
                 self.visits = await self._visit_all()
             except TargetGoneError:
                 # The browser may have died for another page's sake, so this one gets a second chance.
                 self.visits = await self._visit_all()
+        except UnbuiltError as error:
+            return Judged(self._unbuilt(error), files=self._paths())
         except NOT_THE_PAGE as error:
             return Judged(self.unavailable(error), files=self._paths())
         merged: dict[tuple[object, ...], Diagnostic] = {}
@@ -84,6 +100,10 @@ class Inspection:
                     merged[key] = diagnostic
         ignored = {key for seen in self.visits for key in seen.ignored}
         verdict = conclude(self._target(), profiles.VERSION, list(merged.values()), ignored=len(ignored))
+        if isinstance(self.source, Site) and self.source.app:
+            verdict.stages["compile"] = "passed"
+            # What stops an app's script explains its blank page, so it comes first.
+            verdict.diagnostics.sort(key=lambda found: found.code != "JS_ERROR")
         same = {id(diagnostic): merged[key] for seen in self.visits for key, diagnostic in seen.diagnostics.items()}
         pictures = [picture for seen in self.visits for picture in seen.pictures]
         for picture in pictures:
@@ -101,12 +121,23 @@ class Inspection:
 
     @contextlib.asynccontextmanager
     async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
-        async with limited_tab(self.bench.pool, self.source, viewport, sealed=sealed or self.bench.sealed) as tab:
-            tab.dark, tab.locale = self.bench.profile.dark, self.bench.profile.locale
-            try:
-                yield tab
-            finally:
-                self.files |= tab.mount.served if tab.mount else {}
+        bench = self.bench
+        async with bench.apps.ready(self.source, confined=bench.confined) as (source, built):
+            if built and isinstance(self.source, Site):
+                self.files |= built.sources
+                if built.faults:
+                    raise UnbuiltError(built, built.faults)
+            async with limited_tab(bench.pool, source, viewport, sealed=sealed or bench.sealed) as tab:
+                tab.dark, tab.locale, tab.built = bench.profile.dark, bench.profile.locale, built
+                if built:
+                    tab.journal.is_proxied = built.is_proxied
+                if bench.login:
+                    await bench.login.enter(tab)
+                try:
+                    yield tab
+                finally:
+                    served = tab.mount.served if tab.mount else {}
+                    self.files |= {name: content for name, content in served.items() if not name.startswith(OUT)}
 
     def rules(self) -> list[Rule]:
         return self.bench.profile.rules()
@@ -137,6 +168,8 @@ class Inspection:
             async with self.tab(viewport) as tab:
                 try:
                     visit = await self.load(tab)
+                    if self.bench.login:
+                        await self.bench.login.confirm(tab)
                     await visit.judge(rules)
                     await self._finish(visit, sweep if visit.view.fits_screen else None)
                 except RestlessError as reason:
@@ -169,14 +202,24 @@ class Inspection:
             raise timed_out("The page never came to rest, so no other rule could run.")
         return visit.seen
 
+    def _unbuilt(self, error: UnbuiltError) -> Verdict:
+        verdict = conclude(self._target(), profiles.VERSION, error.diagnostics())
+        verdict.stages |= {"compile": "failed", "render": "skipped"}
+        return verdict
+
     def _begin(self, view: View) -> Visit:
         return Visit(view, self.page, self.bench.profile, self.bench.ignores)
 
     def _paths(self) -> list[Path]:
-        return [self.source.root / name for name in self.files] if isinstance(self.source, Site) else []
+        return (
+            [Path(os.path.normpath(self.source.root / name)) for name in self.files]
+            if isinstance(self.source, Site)
+            else []
+        )
 
     def _target(self) -> Target:
-        return Target("page", self.page.name, digest(self.files) if self.files else None)
+        kind = "route" if isinstance(self.page, LocalPage) and self.page.is_route else "page"
+        return Target(kind, self.page.name, digest(self.files) if self.files else None)
 
 
 @contextlib.asynccontextmanager

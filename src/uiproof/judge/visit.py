@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from uiproof.browser.tab import Tab
 from uiproof.browser.viewport import Viewport
 from uiproof.errors import InputError
+from uiproof.judge.apps import require_no_overlay
 from uiproof.judge.cause.explain import Explainer
 from uiproof.judge.dependencies import require_dependencies
 from uiproof.judge.ignores import Ignores
@@ -111,6 +112,7 @@ class Visit:
 async def view_of(tab: Tab, page: Page, ignores: Ignores, *, offline: bool) -> View:
     """The loaded page, once it is known to be one that can be judged."""
     view = View(tab, await tab.probe("basics"), offline=offline)
+    await require_no_overlay(tab)
     await require_dependencies(view, blank=False)
     if view.basics["contentType"] not in ("text/html", "application/xhtml+xml") and not tab.journal.failures():
         raise InputError(f"{page.name} is not an HTML page: the server sent {view.basics['contentType']}.")

@@ -118,6 +118,9 @@ def about(description: str, metavar: str | None = None, **traits: bool | str) ->
     return msgspec.Meta(description=description, extra={"metavar": metavar, **traits})
 
 
+Routes = Annotated[
+    tuple[str, ...], about("only this route of an app, such as /about; may be repeated", "PATH", flag="route")
+]
 ModelName = Annotated[str | None, about("PROVIDER:NAME, codex, caller or replay:FILE", "MODEL", users_own=True)]
 BaseUrl = Annotated[str | None, about("the model's endpoint, if it is not the provider's own", "URL", users_own=True)]
 

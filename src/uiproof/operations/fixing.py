@@ -1,10 +1,11 @@
 """fix."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from uiproof.errors import InputError
-from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, about
+from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, Routes, about
 from uiproof.reports import FixReport
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ class Fix(Journalled):
     result is a request: reply to it with `answer`.
     """
 
-    targets: Annotated[list[str], about("an HTML file or a folder", "TARGET", positional=True, is_path=True)]
+    targets: Annotated[list[str], about("an HTML file, a folder or an app", "TARGET", positional=True, is_path=True)]
+    routes: Routes = ()
     task: Annotated[str | None, about("a change for the model to make on every page, sound ones too", "TEXT")] = None
     may_change: Annotated[
         tuple[str, ...],
@@ -43,12 +45,23 @@ class Fix(Journalled):
     async def proceed(self, judge: "Judge", host: Host, session: "Session") -> FixReport:
         from uiproof.runs.ledger import Ledger
         from uiproof.workflows.fix.operation import Repairs
-        from uiproof.workspace.targets import local_pages
+        from uiproof.workspace.targets import only_local
 
         host.fence.admit(self.targets)
-        pages, skipped = local_pages(self.targets, judge.settings.root)
         if not self.diff and (recovered := session.runs.promoter.recover()):
             host.say(recovered)
+        # In a resumed run, some of the files may be a model's by now.
+        find = partial(
+            judge.find,
+            self.targets,
+            host.fence,
+            root=judge.settings.root,
+            confined=bool(session.run and session.choice),
+        )
+        found, skipped = await find(self.routes or None)
+        pages = only_local(found)
+        # An app's other routes are made from the same files.
+        neighbours = only_local((await find(()))[0]) if any(page.app for page in pages) else []
         async with session.opened("fix", recorded=not self.diff):
             ledger = Ledger(session.runs, session.run, write=not self.diff)
             bench = replace(judge.bench, may_change=self.may_change)
@@ -61,7 +74,7 @@ class Fix(Journalled):
                 repairs.assistant = Assistant(
                     model, self.task, limits.max_rounds, limits.max_tokens, session.at_once, not session.answer
                 )
-            report = await repairs.carry_out([host.fence.around(page) for page in pages], skipped)
+            report = await repairs.carry_out(pages, neighbours, skipped)
         if self.diff and not report.request:
             host.patched(ledger.patch())
         return report

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from uiproof.errors import InputError
-from uiproof.operations.base import Host, Operation, about
+from uiproof.operations.base import Host, Operation, Routes, about
 from uiproof.verdict import Report, summarise
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ class Check(Operation):
     """
 
     shows_pages = read_only = True
-    targets: Annotated[list[str], about("an HTML file, a folder or a URL", "TARGET", positional=True)]
+    flags = (*Operation.flags, "storage_state", "headers")
+    targets: Annotated[list[str], about("an HTML file, a folder, an app or a URL", "TARGET", positional=True)]
+    routes: Routes = ()
     scenarios: Annotated[
         str | None, about("a JSON file of required text and flows to run on the one target", "FILE")
     ] = None
@@ -32,12 +34,9 @@ class Check(Operation):
     ] = None
 
     async def run(self, judge: "Judge", host: Host) -> Report:
-        from uiproof.workspace.targets import find_pages
-
         host.fence.admit(self.targets)
-        pages, skipped = find_pages(self.targets, judge.settings.root)
-        pages = [host.fence.around(page) for page in pages]
         past = self._past()
+        pages, skipped = await judge.find(self.targets, host.fence, self.routes or None, root=judge.settings.root)
         each, verdicts = _each(host, len(pages)), []
         if self.scenarios is not None:
             entry = self._entry_among(pages)
@@ -52,7 +51,7 @@ class Check(Operation):
 
         if self.scenarios is not None or host.wants_pictures:
             raise InputError("--watch goes with neither --scenarios nor --report.")
-        return watch(judge, self.targets, self._past(), host.say)
+        return watch(judge, self.targets, self.routes, self._past(), host.say)
 
     def _past(self) -> "Past | None":
         if self.baseline is None:
@@ -66,7 +65,11 @@ class Check(Operation):
     def _entry_among(self, pages: list["Page"]) -> "Page":
         from uiproof.workspace.targets import LocalPage
 
-        index = (page for page in pages if isinstance(page, LocalPage) and page.path == page.folder / "index.html")
+        index = (
+            page
+            for page in pages
+            if isinstance(page, LocalPage) and (page.app or page.path == page.folder / "index.html")
+        )
         if len(self.targets) != 1 or not (entry := pages[0] if len(pages) == 1 else next(index, None)):
             raise InputError("Scenarios run on one target: a page, a URL, or a folder with an index.html.")
         return entry
@@ -95,8 +98,7 @@ class Compare(Operation):
         from uiproof.judge.compare.pairs import compare_pairs, pair_pages
 
         host.fence.admit([self.before, self.after])
-        pairs, skipped = pair_pages(self.before, self.after, judge.settings.root)
-        pairs = [(host.fence.around(old), host.fence.around(new)) for old, new in pairs]
+        pairs, skipped = await pair_pages(judge, host.fence, self.before, self.after)
         each = _each(host, len(pairs))
         return summarise(
             await compare_pairs(judge.bench, pairs, judge.turns, each, pictures=host.wants_pictures), skipped

@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from uiproof.browser.cdp import Json
 from uiproof.browser.journal import Position, Request
 from uiproof.browser.tab import Tab
+from uiproof.browser.unbundling import SOURCE, Unbundler
 from uiproof.verdict import Severity, count, shorten
+from uiproof.workspace.built import OUT
 from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.targets import without_credentials
 
@@ -26,6 +29,10 @@ class View:
     offline: bool
     _loaders: list[Json] | None = None
     _component: Json | None = None
+
+    @cached_property
+    def unbundler(self) -> Unbundler:
+        return Unbundler(self.tab)
 
     async def component_facts(self) -> Json:
         """For a page that hosts a component."""
@@ -50,13 +57,21 @@ class View:
 
     def name_of(self, url: str) -> str:
         """A path for a local file; else the address, without what may be secret in it."""
+        if self.tab.built and url.startswith(SOURCE):
+            return display_name(self.tab.built.path_of(url.removeprefix(SOURCE)))
         if self.tab.mount and (file := self.file_of(url)):
+            if self.tab.built and (file.startswith(OUT) or not self.tab.journal.is_own(url)):
+                return urlsplit(url).path
             return display_name(self.tab.mount.site.root / file)
-        return without_credentials(url).partition("#")[0].partition("?")[0]
+        plain = without_credentials(url).partition("#")[0].partition("?")[0]
+        # The port of a server that we started differs from one version of the app to the next.
+        return plain.removeprefix(self.tab.journal.origin) if self.tab.built and self.tab.built.url else plain
 
     def plain(self, text: str, limit: int) -> str:
         """Text from the page, without this visit's random origin."""
-        return shorten(text.replace(self.tab.mount.origin, "") if self.tab.mount else text, limit)
+        if self.tab.mount or (self.tab.built and self.tab.built.url):
+            text = text.replace(self.tab.mount.origin if self.tab.mount else self.tab.journal.origin, "")
+        return shorten(text, limit)
 
 
 @dataclass

@@ -1,7 +1,8 @@
 """A script threw and nothing caught it.
 
 Whatever the script had still to do is not done. This covers syntax and import errors, rejected promises, the timers of
-the page's first five seconds, and errors that an `onerror` handler hides. Errors in other sites' frames are left out.
+the page's first five seconds, and errors that an `onerror` handler hides or that Vue or React catch by dropping the
+component. Errors in other sites' frames are left out.
 
 ```js
 document.getElementById("basketCount").textContent = 3; // The id is basket-count.
@@ -21,10 +22,11 @@ async def judge(view: View) -> list[Finding]:
     findings = []
     for error in view.tab.journal.errors.values():
         text = view.plain(error.text, 200)
-        kind = "Unhandled rejection" if error.rejection else "Uncaught error"
+        kind = "Unhandled rejection" if error.rejection else "A component threw" if error.caught else "Uncaught error"
+        frames = await view.unbundler.frames(error.frames, MOST_FRAMES)
         stack = [
             f"{view.plain(frame.function, 40)} {view.name_of(frame.url)}:{frame.line + 1}:{frame.column + 1}".strip()
-            for frame in error.frames[:MOST_FRAMES]
+            for frame in frames
         ]
         callers = f" Called from {', '.join(stack[1:])}." if stack[1:] else ""
         findings.append(

@@ -70,6 +70,8 @@ async def _is_missed(view: View, request: Request) -> bool:
         return False
     if request.kind == "Image":
         # With no element that names it, it is a background; unless a script or a fallback took it away.
+        if not loaders and request.initiator["type"] == "other":
+            return bool(await view.tab.probe("paintsWith", request.url))
         from_markup = request.initiator["type"] == "script" or request.initiator.get("lineNumber") is not None
         return any(loader["shown"] for loader in loaders) if loaders else not from_markup
     if request.kind == "Media":

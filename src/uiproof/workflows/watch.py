@@ -10,15 +10,18 @@ from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
 from uiproof.verdict import Report, Verdict, summarise
+from uiproof.workspace.apps import App
+from uiproof.workspace.fence import Fence
 from uiproof.workspace.past import Past
-from uiproof.workspace.targets import PAGE_SUFFIXES, files_under, local_pages
+from uiproof.workspace.targets import PAGE_SUFFIXES, files_under, only_local
+from uiproof.workspace.tree import listed, stamp_of
 
 POLL_SECONDS = 0.2
 Stamps = dict[Path, tuple[int, int, int] | None]
 
 
 async def watch(
-    judge: Judge, targets: Sequence[str], past: Past | None, complain: Callable[[str], object]
+    judge: Judge, targets: Sequence[str], routes: Sequence[str], past: Past | None, complain: Callable[[str], object]
 ) -> AsyncIterator[Report]:
     """Each report has the pages that were judged again, and the status and summary of them all."""
     verdicts: dict[str, Verdict] = {}
@@ -31,9 +34,12 @@ async def watch(
         needs[name] = {*page.files, Path(name).resolve(), *(Path(url).resolve() for url in missing if "://" not in url)}
 
     known, changed = _stamps(_pages_in(targets)), set[Path]()
+    apps: set[App] = set()
     while True:
+        began = time.time_ns()
         try:
-            pages, skipped = local_pages(targets, judge.settings.root)
+            found, skipped = await judge.find(targets, Fence(), routes or None, root=judge.settings.root)
+            pages = only_local(found)
         except InputError as error:
             if not verdicts:
                 raise
@@ -41,17 +47,21 @@ async def watch(
         else:
             for gone in verdicts.keys() - {page.name for page in pages}:
                 del verdicts[gone], needs[gone]
-            stale = [page for page in pages if page.name not in verdicts or needs[page.name] & changed]
-            began = time.time_ns()
+            apps = {page.app for page in pages if page.app}
+            # Any of an app's files may matter to any of its routes.
+            rebuilt = {app for app in apps if any(path.is_relative_to(app.folder) for path in changed)}
+            stale = [
+                page for page in pages if page.name not in verdicts or page.app in rebuilt or needs[page.name] & changed
+            ]
             again = await judge.judge_all(stale, keep, past=past)
             changed = set()
             # A file saved during the check must count as changed, so it keeps its earlier stamp or gets none.
-            learnt = _stamps(set().union(*needs.values()) - known.keys())
+            learnt = _stamps(set().union(*needs.values(), _files_of(apps)) - known.keys())
             known |= {path: stamp if stamp and stamp[0] < began else None for path, stamp in learnt.items()}
             report = summarise(list(verdicts.values()), skipped)
             report.results = again
             yield report
-        while (now := _stamps({*known, *_pages_in(targets)})) == known:
+        while (now := _stamps({*known, *_pages_in(targets), *_files_of(apps)})) == known:
             await asyncio.sleep(POLL_SECONDS)
         changed |= {path for path, stamp in now.items() if known.get(path) != stamp}
         known = now
@@ -66,10 +76,12 @@ def _pages_in(targets: Sequence[str]) -> set[Path]:
     return found
 
 
+def _files_of(apps: Iterable[App]) -> set[Path]:
+    with contextlib.suppress(OSError):
+        # Some plugins write their declarations anew with every build.
+        return {path for app in apps for path in listed(app) if not path.name.endswith((".d.ts", ".log"))}
+    return set()
+
+
 def _stamps(paths: Iterable[Path]) -> Stamps:
-    stamps: Stamps = dict.fromkeys(paths)
-    for path in stamps:
-        with contextlib.suppress(OSError, ValueError):
-            facts = path.stat()
-            stamps[path] = facts.st_mtime_ns, facts.st_size, facts.st_ino
-    return stamps
+    return {path: stamp_of(path) for path in paths}

@@ -1,14 +1,16 @@
 """The files of a baseline, answering at today's paths, so that names and ignores mean the same in both versions."""
 
+import hashlib
 import os
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from uiproof.errors import InputError
 from uiproof.verdict import quote, shorten
 from uiproof.workspace.snapshot import Snapshot, display_name
+from uiproof.workspace.targets import files_under
 
 NOT_IGNORED = 1
 
@@ -16,8 +18,15 @@ NOT_IGNORED = 1
 class Past(Snapshot):
     """What it lacks stays missing. Today's file in its place would make today's errors look old."""
 
-    def __init__(self, fetch: Callable[[Path], bytes | None], knows: Callable[[Path], bool]) -> None:
+    def __init__(
+        self,
+        fetch: Callable[[Path], bytes | None],
+        knows: Callable[[Path], bool],
+        under: Callable[[Path], Iterable[Path]],
+    ) -> None:
         super().__init__()
+        # Its files beneath a folder.
+        self.under = under
         # Whether a file that it lacks was truly not there.
         self.knows = cache(knows)
         self._fetch = cache(fetch)
@@ -48,12 +57,17 @@ def past_of(baseline: str, targets: Sequence[str]) -> Past:
 
 
 def _revision(top: Path, tree: str) -> Past:
-    names = set(_git(top, "ls-tree", "-r", "-z", "--name-only", tree).stdout.split(b"\0"))
+    entries = (line.partition("\t") for line in os.fsdecode(_git(top, "ls-tree", "-r", "-z", tree).stdout).split("\0"))
+    blobs = {name: facts.split()[2] for facts, _, name in entries if name}
 
     def fetch(path: Path) -> bytes | None:
         name = Path(os.path.relpath(path, top)).as_posix()
-        if os.fsencode(name) not in names:
+        if name not in blobs:
             return None
+        # Most files are as they were, and a hash is far quicker than a process.
+        today = Snapshot().read(path)
+        if today is not None and hashlib.sha1(b"blob %d\0%b" % (len(today), today)).hexdigest() == blobs[name]:
+            return today
         # With the filters, a file in LFS is itself and not its pointer.
         done = _git(top, "cat-file", "--filters", f"{tree}:{name}")
         return None if done.returncode else done.stdout
@@ -61,7 +75,7 @@ def _revision(top: Path, tree: str) -> Past:
     def knows(path: Path) -> bool:
         return "\0" in str(path) or _git(top, "check-ignore", "-q", "--", str(path)).returncode == NOT_IGNORED
 
-    return Past(fetch, knows)
+    return Past(fetch, knows, lambda folder: [path for name in blobs if (path := top / name).is_relative_to(folder)])
 
 
 def _copy(old: Path, places: Sequence[Path]) -> Past:
@@ -78,7 +92,11 @@ def _copy(old: Path, places: Sequence[Path]) -> Past:
     def is_its_own(path: Path) -> bool:
         return twin(path) != path
 
-    return Past(lambda path: Snapshot().read(twin(path)) if is_its_own(path) else None, is_its_own)
+    def under(folder: Path) -> list[Path]:
+        found = files_under(twin(folder), None) if twin(folder).is_dir() else ()
+        return [folder / path.relative_to(twin(folder)) for path in found]
+
+    return Past(lambda path: Snapshot().read(twin(path)) if is_its_own(path) else None, is_its_own, under)
 
 
 def _git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":

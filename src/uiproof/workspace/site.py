@@ -5,8 +5,10 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
+from uiproof.workspace.apps import App
+from uiproof.workspace.built import OUT, Built
 from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, jailed
 
 PROJECT_MARKERS = (".git", "package.json", "pyproject.toml", "uiproof.toml")
@@ -25,6 +27,10 @@ class Site:
     files: Snapshot
     # Where `/assets/...` lives when that is not directly under the root: first path segment -> folder.
     absolute_bases: dict[str, str] = field(default_factory=dict)
+    # For a page of an app. Once that is built, its output and its public files alone are served.
+    app: App | None = None
+    route: str = ""
+    built: Built | None = None
 
     def path(self, name: str) -> Path | None:
         """The real path of a file that may be served."""
@@ -32,11 +38,22 @@ class Site:
         return path if path and self.files.has(path) else None
 
     def read(self, name: str) -> bytes | None:
+        if self.built and name.startswith(OUT):
+            return self.built.outputs.get(name.removeprefix(f"{OUT}/"))
         path = jailed(self.root, name)
         return self.files.read(path) if path else None
 
+    @property
+    def address(self) -> str:
+        """The page's own, from the top of the server."""
+        if self.built:
+            return self.built.base + self.route.lstrip("/")
+        return "/" + quote(self.page, errors="surrogateescape")
+
     def file_for(self, url_path: str) -> str:
         name = unquote(url_path, errors="surrogateescape").lstrip("/")
+        if self.built:
+            return self.built.file_for(f"/{name}")
         if name != self.page and (base := self.absolute_bases.get(name.partition("/")[0])):
             name = f"{base}/{name}"
         return f"{name}index.html" if not name or name.endswith("/") else name

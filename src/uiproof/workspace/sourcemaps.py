@@ -1,6 +1,8 @@
 """From a place in a bundle to the place in its sources (source maps, version 3)."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import msgspec
@@ -8,31 +10,50 @@ import msgspec
 _DIGITS = {letter: value for value, letter in enumerate(f"{ascii_uppercase}{ascii_lowercase}{digits}+/")}
 
 
+class _Offset(msgspec.Struct):
+    line: int
+    column: int
+
+
+class _Section(msgspec.Struct):
+    offset: _Offset
+    map: "_Map"
+
+
 class _Map(msgspec.Struct):
-    mappings: str
-    sources: list[str]
+    mappings: str = ""
+    sources: list[str] = []
+    sections: list[_Section] = []
 
 
+@lru_cache(maxsize=16)
 def original_in(map_file: bytes, line: int, column: int) -> tuple[str, int, int] | None:
     """None too if the map is damaged, as anyone's may be."""
     try:
         parsed = msgspec.json.decode(map_file, type=_Map)
+        while before := [each for each in parsed.sections if (each.offset.line, each.offset.column) <= (line, column)]:
+            parsed, offset = before[-1].map, before[-1].offset
+            line, column = line - offset.line, column - offset.column * (line == offset.line)
         return original(parsed.mappings, parsed.sources, line, column)
-    except (msgspec.MsgspecError, LookupError, ValueError):
+    except (msgspec.MsgspecError, LookupError, ValueError, RecursionError):
         return None
 
 
 def original(mappings: str, sources: Sequence[str], line: int, column: int) -> tuple[str, int, int] | None:
     """The source, line and column, all counted from 0. None for code that was generated from nothing."""
-    place, found = [0, 0, 0], None
-    for number, segments in enumerate(mappings.split(";", line + 1)[: line + 1]):
-        at = 0
-        for segment in filter(None, segments.split(",")):
-            step, *moves = _numbers(segment)
-            at += step
-            place = [old + move for old, move in zip(place, moves, strict=False)] if moves else place
-            if number == line and (at <= column or not found):
-                found = (sources[place[0]], place[1], place[2]) if moves else None
+    lines = mappings.split(";", line + 1)
+    place, found, at = [0, 0, 0], None, 0
+    # Earlier lines only add up, and a bundle repeats the same few segments a million times.
+    for segment, times in Counter(",".join(lines[:line]).split(",")).items():
+        if moves := _numbers(segment)[1:]:
+            place = [old + move * times for old, move in zip(place, moves, strict=False)]
+    for segment in filter(None, "".join(lines[line : line + 1]).split(",")):
+        step, *moves = _numbers(segment)
+        at += step
+        if at > column and found:
+            break
+        place = [old + move for old, move in zip(place, moves, strict=False)] if moves else place
+        found = (sources[place[0]], place[1], place[2]) if moves else None
     return found
 
 

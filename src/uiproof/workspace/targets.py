@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -11,14 +12,19 @@ from urllib.parse import urlsplit
 import webencodings
 
 from uiproof.errors import InputError
+from uiproof.settings import FILE_NAME
 from uiproof.verdict import Skipped, count
+from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
 from uiproof.workspace.site import Site, site_for
-from uiproof.workspace.snapshot import LARGEST_HELD_FILE, display_name, jailed
+from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name, jailed
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_SOURCE_SCRIPT = re.compile(
+    rb"""<script[^<>]*\ssrc=["']?(?:[^"'<>]*\.(?:[jt]sx|ts)|[./]*(?:src/[^"'<>]*|main\.js))["' >]"""
+)
 _DOCUMENT = re.compile(r"<(?:!doctype|html|head|body|title|frameset)[\s>]", re.IGNORECASE)
 # Template syntax in these places is a sample or the business of a client-side library.
 _VERBATIM = re.compile(
@@ -37,12 +43,28 @@ class LocalPage:
     root: Path | None = None
     # The served folder is never widened beyond this one.
     fence: Path | None = None
+    app: App | None = None
+    # From the app's base, percent-encoded.
+    route: str = ""
+    # An app's pages share one reading of its files, and so one build.
+    files: Snapshot | None = field(default=None, compare=False)
 
     @property
     def name(self) -> str:
-        return display_name(self.path)
+        if self.app and self.app.url:
+            return self.app.url.replace(f":{PORT}", "").rstrip("/") + (self.route or "/")
+        name = display_name(self.path)
+        return f"{name} {self.route}" if self.is_route else name
+
+    @property
+    def is_route(self) -> bool:
+        """Whether its file has other pages too."""
+        return self.route not in ("", "/") and not self.route.endswith(self.path.name)
 
     def site(self) -> Site:
+        if self.app:
+            page = self.path.relative_to(self.app.folder).as_posix()
+            return Site(self.app.folder, page, self.files or Snapshot(), app=self.app, route=self.route)
         return site_for(self.path, self.folder, self.root, self.fence)
 
 
@@ -62,8 +84,13 @@ def without_credentials(url: str) -> str:
     return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1)
 
 
-def find_pages(targets: Iterable[str | os.PathLike[str]], root: str | None = None) -> tuple[list[Page], list[Skipped]]:
-    """Every page named, once each, and the files in named folders that are not whole pages."""
+def find_pages(
+    targets: Iterable[str | os.PathLike[str]], root: str | None = None, started: App | None = None
+) -> tuple[list[Page], list[Skipped]]:
+    """Every page named, once each, and the files in named folders that are not whole pages.
+
+    A whole app is one page with no route, since its routes are not known yet. `started` is the app of the settings.
+    """
     root_path = Path(root).resolve() if root else None
     if root_path and not root_path.is_dir():
         raise InputError(f"The root {root} is not a folder.")
@@ -71,7 +98,7 @@ def find_pages(targets: Iterable[str | os.PathLike[str]], root: str | None = Non
     skipped: list[Skipped] = []
     for target in (os.fspath(target) for target in targets):
         try:
-            for page in _expand(target, root_path, skipped):
+            for page in _expand(target, root_path, started, skipped):
                 pages.setdefault(page.name, page)
         except OSError as error:
             raise InputError(f"Cannot read {display_name(Path(error.filename or target))}: {error.strerror}.") from None
@@ -80,14 +107,13 @@ def find_pages(targets: Iterable[str | os.PathLike[str]], root: str | None = Non
     return list(pages.values()), skipped
 
 
-def local_pages(targets: Iterable[str | os.PathLike[str]], root: str | None) -> tuple[list[LocalPage], list[Skipped]]:
-    pages, skipped = find_pages(targets, root)
+def only_local(pages: Sequence[Page]) -> list[LocalPage]:
     if remote := next((page for page in pages if isinstance(page, RemotePage)), None):
         raise InputError(f"{remote.name} is a URL, and this command works on files.")
-    return [page for page in pages if isinstance(page, LocalPage)], skipped
+    return [page for page in pages if isinstance(page, LocalPage)]
 
 
-def _expand(target: str, root: Path | None, skipped: list[Skipped]) -> list[Page]:
+def _expand(target: str, root: Path | None, started: App | None, skipped: list[Skipped]) -> list[Page]:
     if re.match(r"https?://", target, re.IGNORECASE):
         return [_remote(target)]
     if target.lower().startswith("file://"):
@@ -101,10 +127,21 @@ def _expand(target: str, root: Path | None, skipped: list[Skipped]) -> list[Page
     if not path.is_dir():
         if path.suffix.lower() not in PAGE_SUFFIXES or not path.is_file():
             raise InputError(f"{target} is not an HTML file ({', '.join(PAGE_SUFFIXES)}).")
+        if not root and (app := _app_built_from(path)):
+            return [LocalPage(path, app.folder, app=app, route=f"/{path.name}")]
         return [_local(path, path.parent, root)]
-    pages: list[Page] = []
+    if started and started.folder == path:
+        return [LocalPage(path / FILE_NAME, path, app=started)]
+    files = list(files_under(path, PAGE_SUFFIXES))
+    if not root:
+        refuse_if_served(path)
+    # With a root, the user has said how the files are to be served.
+    apps = {} if root else _apps_among(files, path)
+    pages: list[Page] = [LocalPage(entry, app.folder, app=app) for app, entry in apps.items()]
     passed_over = 0
-    for file in files_under(path, PAGE_SUFFIXES):
+    for file in files:
+        if any(file.is_relative_to(app.folder) for app in apps):
+            continue
         leaves_root = file.is_symlink() and not jailed(root or path, os.path.relpath(file, root or path))
         if leaves_root or is_report(file):
             continue
@@ -118,6 +155,25 @@ def _expand(target: str, root: Path | None, skipped: list[Skipped]) -> list[Page
         detail = f", only {count(passed_over, 'template')} or fragments: serve them and check the URL"
         raise InputError(f"{target} holds no HTML pages{detail if passed_over else ' that git does not ignore'}.")
     return pages
+
+
+def _apps_among(files: list[Path], top: Path) -> dict[App, Path]:
+    """The Vite projects that these pages belong to, each with the page nearest to its folder."""
+    apps: dict[App, Path] = {}
+    app_in = cache(vite_app)
+    for file in sorted(files, key=lambda file: (len(file.parts), file.name != "index.html")):
+        within = (folder for folder in file.parents if folder.is_relative_to(top))
+        if app := next(filter(None, map(app_in, within)), None) or _app_built_from(file, app_in):
+            apps.setdefault(app, file)
+    return apps
+
+
+def _app_built_from(page: Path, app_in: Callable[[Path], App | None] = vite_app) -> App | None:
+    """A page in a project's dist or public folder is no source: it is served as it is."""
+    folder = next((folder for folder in page.parents if (folder / "package.json").is_file()), None)
+    if not folder or not (app := app_in(folder)):
+        return None
+    return app if page.parent == folder or _SOURCE_SCRIPT.search(page.read_bytes()) else None
 
 
 def _remote(url: str) -> RemotePage:

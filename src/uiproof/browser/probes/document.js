@@ -38,6 +38,18 @@
         };
       });
 
+  // A script may try an image before it shows it, as an avatar with a fallback does.
+  uiproof.paintsWith = (url) =>
+    [...document.querySelectorAll("svg image, video[poster], input[type=image]")].some(
+      (element) => URL.parse(element.href?.baseVal ?? element.poster ?? element.src, document.baseURI)?.href === url,
+    ) ||
+    layout().content.boxes.some(({ element }) =>
+      ["", "::before", "::after"].some((pseudo) => {
+        const { backgroundImage, maskImage, content, listStyleImage } = getComputedStyle(element, pseudo);
+        return (backgroundImage + maskImage + content + listStyleImage).includes(url);
+      }),
+    );
+
   uiproof.describeNumber = (number) => describe(uiproof.element(number));
 
   function drawn(box) {

@@ -18,7 +18,7 @@ def render(report: Report) -> str:
 
 
 def _command(verdict: Verdict, found: Diagnostic) -> str:
-    place, file = found.location, found.location.file if found.location else verdict.target.name
+    place, file = found.location, found.location.file if found.location else verdict.target.file
     properties = {"title": f"{found.code} (not judged; retry)" if verdict.retryable else found.code}
     if not verdict.retryable and not is_url(file):
         properties["file"] = in_repository(file)

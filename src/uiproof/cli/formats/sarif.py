@@ -35,7 +35,7 @@ def _rule(code: str) -> dict[str, Any]:
 
 
 def _entry(verdict: Verdict, found: Diagnostic) -> dict[str, Any]:
-    place, file = found.location, found.location.file if found.location else verdict.target.name
+    place, file = found.location, found.location.file if found.location else verdict.target.file
     uri = quote(file, safe="%/:?=&#@+,;") if is_url(file) else quote(in_repository(file))
     physical: dict[str, object] = {"artifactLocation": {"uri": uri}}
     physical |= {"region": {"startLine": place.line, "startColumn": place.column}} if place else {}

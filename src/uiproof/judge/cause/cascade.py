@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from uiproof.browser.cdp import Json
 from uiproof.browser.tab import Tab
+from uiproof.judge.cause.components import find_class
 from uiproof.judge.cause.markup import Markup
-from uiproof.judge.cause.sources import Sources, Span, is_vendored
+from uiproof.judge.cause.sources import Source, Sources, Span, is_vendored
+from uiproof.judge.cause.stylesheets import declaration_at, find_declaration
 
 # The other names under which a property can be set.
 SET_BY = {
@@ -42,6 +44,7 @@ SET_BY = {
         )
     },
 }
+TAILWIND = re.compile(r"tailwindcss v\d|--tw-")
 INHERITED = ("color", "font-size", "line-height", "white-space", "word-break", "letter-spacing", "visibility")
 
 
@@ -68,6 +71,7 @@ class Cascade:
         self._markup = markup
         self._sheets: dict[str, Json] | None = None
         self._matched: dict[int, Json] = {}
+        self._generated: dict[str, bool] = {}
 
     async def winner(self, element: int, name: str, pseudo: str = "") -> Declaration | None:
         """The author's declaration that takes effect, looking up the tree for a property that is inherited."""
@@ -84,6 +88,9 @@ class Cascade:
     async def definition(self, declaration: Declaration, pseudo: str = "") -> Declaration:
         """Follow var() to the custom property that holds the value."""
         seen = {declaration.name}
+        # A utility's variable is a scale that the whole app shares.
+        if await self.utility(declaration):
+            return declaration
         while (names := re.findall(r"var\(\s*(--[^\s,)]+)", declaration.value)) and names[0] not in seen:
             seen.add(names[0])
             if not (found := await self.winner(declaration.element, names[0], pseudo)):
@@ -104,19 +111,89 @@ class Cascade:
 
     async def place(self, declaration: Declaration) -> Span | None:
         if declaration.rule:
-            return await self.place_in_sheet(declaration.rule, declaration.record["range"], declaration.record["text"])
+            return await self._place_in_rule(declaration, declaration.rule)
         element = await self._tab.probe("ancestor", declaration.element, declaration.depth)
         name = re.escape(declaration.name)
+        camel = re.escape(re.sub(r"-(\w)", lambda match: match[1].upper(), declaration.name))
         tag = await self._markup.tag(element)
         if tag and (attribute := tag.attribute("style")):
             text = attribute.source.text[attribute.start : attribute.end]
-            if written := list(re.finditer(rf"""(?<![\w-]){name}\s*:[^;"']*""", text, re.IGNORECASE)):
+            ends = ",}" if "{" in text[:10] else ""  # An object, in a component.
+            if written := list(re.finditer(rf"""(?<![\w-])(?:{name}|{camel})\s*:[^;"'{ends}]*""", text, re.IGNORECASE)):
                 return Span(
                     attribute.source, attribute.start + written[-1].start(), attribute.start + written[-1].end()
                 )
-        camel = re.escape(re.sub(r"-(\w)", lambda match: match[1].upper(), declaration.name))
         assignment = rf"""style\.{camel}\s*=(?!=)[^;\n]*|setProperty\(\s*["'`]{name}["'`][^;\n]*"""
         return await self._sources.only_match(assignment, "Script") or await self._markup.place(element)
+
+    async def utility(self, declaration: Declaration) -> Span | None:
+        """Where the class is written, if the declaration is there only for a class of a generated sheet."""
+        span = await self.place(declaration) if declaration.rule else None
+        return span if span and span.is_utility else None
+
+    async def is_generated(self, rule: Json) -> bool:
+        """Whether Tailwind wrote its sheet."""
+        key = rule["styleSheetId"]
+        if key not in self._generated:
+            text = (await self._tab.session.send("CSS.getStyleSheetText", styleSheetId=key))["text"]
+            self._generated[key] = bool(TAILWIND.search(text))
+        return self._generated[key]
+
+    async def _place_in_rule(self, declaration: Declaration, rule: Json) -> Span | None:
+        record, authored = declaration.record, self._sources.authored.values()
+        if not authored and not await self.is_generated(rule):
+            return await self.place_in_sheet(rule, record["range"], record["text"])
+        file, marked = await self._marked(rule, record["range"])
+        if marked and re.match(rf"{re.escape(declaration.name)}\s*:|@apply\b", marked.text):
+            return marked
+        element = await self._tab.probe("ancestor", declaration.element, declaration.depth)
+        leads = await self._tab.probe("leadsOf", element)
+        selector = " ".join([*reversed(rule.get("nestingSelectors", ())), rule["selectorList"]["text"]])
+        traced = await self._sources.traced(leads[0]["trace"])
+        likely = {each.name for each in (file, traced and traced.source) if each}
+        wanted = (authored, selector, declaration.name, declaration.value)
+        if span := find_declaration(*wanted, likely=likely, by_value=False):
+            return span
+        if span := find_declaration(authored, selector, "@apply", "", likely=likely, by_value=False):
+            return span
+        if span := await self._class_of(selector, leads):
+            return span
+        if span := find_declaration(*wanted, likely=likely, by_value=True):
+            return span
+        # A place in a bundle would send the user to edit what the next build overwrites.
+        return None if authored else await self.place_in_sheet(rule, record["range"], record["text"])
+
+    async def _class_of(self, selector: str, leads: list[Json]) -> Span | None:
+        """A utility's selector starts with its class: the element's own, or as for `space-x-4` its parent's."""
+        if not (first := re.match(r"(?::where\()?\.((?:\\[0-9a-f]{1,6} ?|\\.|[\w-])+)", selector)):
+            return None
+        name = re.sub(r"\\([0-9a-f]{1,6}) ?|\\(.)", lambda code: code[2] or chr(int(code[1], 16)), first[1])
+        depth = next((depth for depth, lead in enumerate(leads) if name in lead["classes"]), None)
+        return None if depth is None else find_class(await self._sources.all("Script"), name, leads[depth:])
+
+    async def _marked(self, rule: Json, where: Json) -> tuple[Source | None, Span | None]:
+        """The file, and if it is known the place, that our build wrote just before a selector or a declaration."""
+        built, sheet = self._tab.built, (await self.sheets()).get(rule["styleSheetId"])
+        served = await self._sources.served(sheet["sourceURL"]) if built and built.places and sheet else None
+        start = served.offset(where["startLine"], where["startColumn"]) if served else None
+        mark = re.search(r"/\*uiproof (\d+)\*/\s*$", served.text[:start][-200:]) if served and start else None
+        if not built or not mark or int(mark[1]) >= len(built.places):
+            return None, None
+        name, line, column = built.places[int(mark[1])]
+        source = self._sources.authored.get(name)
+        if not source or (start := source.offset(line - 1, column - 1)) is None:
+            return source, None
+        rest = re.compile(r"(?:[#$]\{[^{}]*\}|[^;{}\n])*").match(source.text, start)
+        return source, Span(source, start, start + len(rest[0].rstrip() if rest else ""))
+
+    async def place_of_selector(self, declaration: Declaration, rule: Json) -> Span | None:
+        if self._sources.authored or await self.is_generated(rule):
+            span = await self.place(declaration)
+            if not span or not (written := declaration_at(span)):
+                return None
+            return Span(span.source, written.selector_start, written.selector_start + len(written.own_selector))
+        selector: Json = next(iter(rule["selectorList"]["selectors"]), {})
+        return await self.place_in_sheet(rule, selector["range"], selector["text"]) if "range" in selector else None
 
     async def place_in_sheet(self, rule: Json, where: Json, written: str) -> Span | None:
         """Where `written`, a declaration or a selector of `rule`, stands in the user's files."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from uiproof.browser.journal import Request, frames_of
 from uiproof.judge.cause.cascade import Cascade
@@ -90,7 +90,11 @@ class Explainer:
                     "used_at": cause.span and str(cause.span.location),
                 }
                 through, cause.span = f", through `{cause.facts['variable']}`", span
-            cause.suggestion = f"The cause is `{written}` on {suspect.name}{through}: {advice}."
+            what = f"`{written}`"
+            if cause.span and cause.span.is_utility:
+                cause.facts["class"] = shorten(cause.span.text, 80)
+                what = f"the class `{cause.facts['class']}`"
+            cause.suggestion = f"The cause is {what} on {suspect.name}{through}: {advice}."
             break
         else:
             cause.span = await self._where_to_add(hypothesis, cause)
@@ -100,11 +104,8 @@ class Explainer:
     async def _where_to_add(self, hypothesis: Hypothesis, cause: Cause) -> Span | None:
         suspect = hypothesis.suspect
         if hypothesis.attribute is None or suspect.pseudo:
-            rule = next((each.rule for each in await self.cascade.own_declarations(suspect.id, suspect.pseudo)), None)
-            selector: dict[str, Any] = next(iter(rule["selectorList"]["selectors"]), {}) if rule else {}
-            if not rule or "range" not in selector:
-                return None
-            return await self.cascade.place_in_sheet(rule, selector["range"], selector["text"])
+            own = next(iter(await self.cascade.own_declarations(suspect.id, suspect.pseudo)), None)
+            return await self.cascade.place_of_selector(own, own.rule) if own and own.rule else None
         tag = await self.markup.tag(suspect.id)
         if span := tag and tag.attribute(hypothesis.attribute):
             cause.facts["attribute"] = written = shorten(span.source.text[span.start : span.end], 80)
@@ -114,10 +115,17 @@ class Explainer:
 
     async def _reference(self, request: Request, finding: Finding) -> Span | None:
         """Where the failed address is written."""
-        if finding.element and (tag := await self.markup.tag(finding.element["id"])):
-            return tag.attribute("src") or tag.attribute("href") or tag.span
-        file = urlsplit(request.url).path.rpartition("/")[2]
+        parts = urlsplit(request.url)
+        # An image optimiser has the file's own address in its query.
+        file = parse_qs(parts.query).get("url", [parts.path])[0].rpartition("/")[2]
         pattern = rf"(?<![\w.-])(?:{re.escape(file)}|{re.escape(unquote(file))})(?![\w.-])"
+        tag = await self.markup.tag(finding.element["id"]) if finding.element else None
+        # A component is often handed its address.
+        handed = self.sources.authored and file and not (tag and re.search(pattern, tag.span.text))
+        if handed and (written := await self.sources.only_match(pattern)):
+            return written
+        if tag:
+            return tag.attribute("src") or tag.attribute("href") or tag.span
         frames = frames_of(request.initiator.get("stack"))
         asker = await self.sources.get(request.initiator.get("url") or (frames[0].url if frames else ""))
         if file and asker and not frames and (match := re.search(pattern, asker.text)):

@@ -7,7 +7,12 @@ from html.parser import HTMLParser
 from uiproof.browser.cdp import Json
 from uiproof.browser.journal import frames_of
 from uiproof.browser.tab import Tab
+from uiproof.judge.cause.components import find_tag
 from uiproof.judge.cause.sources import Source, Sources, Span
+
+_ATTRIBUTE = re.compile(
+    r"""\s([^\s=/>]+)(?:\s*=\s*(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|[^\s>]+))?"""
+)
 
 
 @dataclass
@@ -20,10 +25,9 @@ class Tag:
 
     def attribute(self, name: str) -> Span | None:
         source, start = self.span.source, self.span.start
-        for match in re.finditer(
-            r"""\s([^\s=/>]+)(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+))?""", source.text[start : self.span.end]
-        ):
-            if match[1].lower() == name:
+        for match in _ATTRIBUTE.finditer(source.text[start : self.span.end]):
+            # A component may bind it, and JSX spells one of them its own way.
+            if match[1].lower().removeprefix(":").replace("classname", "class") == name:
                 return Span(source, start + match.start(1), start + match.end())
         return None
 
@@ -80,6 +84,8 @@ class Markup:
 
     async def place(self, element: int) -> Span | None:
         """An element's tag, or else the script line that made it."""
+        if self._sources.authored and (tag := await self.tag(element)):
+            return tag.span
         for trace in (await self._tab.probe("tracesOf", element))[:1]:
             if span := await self._sources.traced(trace):
                 return span
@@ -90,6 +96,11 @@ class Markup:
     async def tag(self, element: int) -> Tag | None:
         """None unless the tag is certain."""
         identity = await self._tab.probe("identity", element)
+        if (authored := list(self._sources.authored.values())) and (
+            found := find_tag(authored, await self._tab.probe("leadsOf", element))
+        ):
+            source, written = found
+            return Tag(written.name, identity["attributes"], Span(source, written.start, written.opened), written.end)
         if not await self._creation(element) and (page := await self._sources.page()):
             if self._tags is None:
                 self._tags = read_tags(page)

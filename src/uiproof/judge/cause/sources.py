@@ -1,19 +1,20 @@
 """The text of the files that a page loaded, and places within them."""
 
-import base64
 import bisect
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import quote, urljoin
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 import webencodings
 
-from uiproof.browser.cdp import ProtocolError
 from uiproof.browser.journal import Position
+from uiproof.browser.unbundling import SOURCE
 from uiproof.rules import View
 from uiproof.verdict import Excerpt, Location
-from uiproof.workspace.sourcemaps import original_in
+from uiproof.workspace.built import OUT
+from uiproof.workspace.tags import WrittenTag, tags_in
 
 EXCERPT_WIDTH = 110
 _VENDORED = re.compile(r"[.-]min\.\w+$|(^|/)(node_modules|vendors?|bower_components|third[_-]party)/")
@@ -24,10 +25,17 @@ class Source:
     url: str
     name: str
     text: str
+    # The file on disk, where there is one.
+    path: Path | None = None
 
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+
+    @cached_property
+    def tags(self) -> list[WrittenTag]:
+        """Those of a component's source."""
+        return tags_in(self.name, self.text)
 
     @property
     def vendored(self) -> bool:
@@ -47,6 +55,12 @@ class Span:
     source: Source
     start: int
     end: int
+    # It is a class in markup, which stands for a declaration of a generated sheet.
+    is_utility: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
 
     @property
     def location(self) -> Location:
@@ -72,19 +86,43 @@ class Sources:
         self._view = view
         self._read: dict[str, Source | None] = {}
 
+    @cached_property
+    def authored(self) -> dict[str, Source]:
+        """For an app, the files that its user edits, by their names in it."""
+        built = self._view.tab.built
+        return {
+            name: Source(
+                SOURCE + name, self._view.name_of(SOURCE + name), _decoded(content, "utf-8"), built.path_of(name)
+            )
+            for name, content in (built.sources.items() if built else ())
+            if built and not is_vendored(name)
+        }
+
     async def get(self, url: str) -> Source | None:
-        """None for another site's file, which the user cannot edit."""
-        url = url.partition("#")[0]
+        """None for another site's file, and for what we built: the user can edit neither."""
+        if url.startswith(SOURCE):
+            return self.authored.get(url.removeprefix(SOURCE))
+        file = self._view.file_of(url) or ""
+        return None if file.startswith(OUT) else await self.served(url)
+
+    async def served(self, url: str) -> Source | None:
+        url, mount = url.partition("#")[0], self._view.tab.mount
         if url not in self._read:
             text = await self._text(url) if self._view.tab.journal.is_own(url) else None
-            self._read[url] = None if text is None else Source(url, self._view.name_of(url), text)
+            path = mount.site.path(name) if mount and (name := self._view.file_of(url)) else None
+            self._read[url] = None if text is None else Source(url, self._view.name_of(url), text, path)
         return self._read[url]
 
     async def page(self) -> Source | None:
-        return await self.get(self._view.tab.journal.url)
+        tab = self._view.tab
+        if tab.built and tab.mount:
+            return self.authored.get(tab.mount.site.page)
+        return await self.get(tab.journal.url)
 
     async def all(self, *kinds: str) -> list[Source]:
-        """The page, then the other files of these kinds that it loaded."""
+        """The page, then the other files of these kinds that it loaded. For an app, its sources."""
+        if self.authored:
+            return list(self.authored.values())
         journal = self._view.tab.journal
         urls = sorted(
             {request.url for request in journal.requests.values() if request.kind in kinds and not request.failure}
@@ -92,7 +130,6 @@ class Sources:
         return [source for source in [await self.page(), *[await self.get(url) for url in urls]] if source]
 
     async def at(self, position: Position) -> Span | None:
-        position = self._unbundled(position)
         source = await self.get(position.url)
         start = source.offset(position.line, position.column) if source else None
         if source is None or start is None:
@@ -102,24 +139,19 @@ class Sources:
 
     async def traced(self, trace: str) -> Span | None:
         """The place that a compiler has written on an element, as FILE:LINE:COLUMN from the served root."""
-        parts, mount = re.fullmatch(r"/?(.+):(\d{1,9}):(\d{1,9})", trace), self._view.tab.mount
-        if not parts or not mount:
+        parts, tab = re.fullmatch(r"/?(.+):(\d{1,9}):(\d{1,9})", trace), self._view.tab
+        if not parts or not tab.mount:
             return None
-        return await self.at(Position(f"{mount.origin}/{quote(parts[1])}", int(parts[2]) - 1, int(parts[3]) - 1))
-
-    def _unbundled(self, position: Position) -> Position:
-        """Through the map that lies beside a script, if it leads to a file that is there."""
-        mount, file = self._view.tab.mount, self._view.file_of(position.url)
-        if not mount or not (content := mount.site.read(f"{file}.map")):
-            return position
-        if place := original_in(content, position.line, position.column):
-            url = urljoin(position.url, quote(place[0]))
-            if (name := self._view.file_of(url)) and mount.site.path(name):
-                return Position(url, place[1], place[2], position.function)
-        return position
+        line, column = int(parts[2]) - 1, int(parts[3]) - 1
+        if not tab.built:
+            return await self.at(Position(f"{tab.mount.origin}/{quote(parts[1])}", line, column))
+        if not (source := self.authored.get(unquote(parts[1]))) or not 0 <= line < len(source.line_starts):
+            return None
+        return Span(source, source.line_starts[line] + column, source.line_starts[line] + column + 1)
 
     async def in_stack(self, frames: list[Position]) -> Span | None:
         """The topmost frame in the user's own code; failing that, the topmost that can be shown."""
+        frames = await self._view.unbundler.frames(frames, 1 if self.authored else len(frames))
         spans = [span for frame in frames if (span := await self.at(frame))]
         return next((span for span in spans if not span.source.vendored), spans[0] if spans else None)
 
@@ -139,17 +171,13 @@ class Sources:
             # A source that a map or a trace leads to has not been served.
             name = self._view.file_of(url) or ""
             content = tab.mount.served[name] if name in tab.mount.served else tab.mount.site.read(name)
+        elif isinstance(body := await tab.body_of(url), str):
+            return body
         else:
-            request = next(
-                (request for request in tab.journal.requests.values() if url in (request.url, request.final_url)), None
-            )
-            try:
-                reply = await tab.session.send("Network.getResponseBody", requestId=request.id if request else "")
-            except ProtocolError:
-                return None
-            if not reply["base64Encoded"]:
-                return str(reply["body"])
-            content = base64.b64decode(reply["body"])
+            content = body
         # Scripts and stylesheets take the encoding of the page that loads them.
-        encoding = webencodings.lookup(self._view.basics["encoding"]) or webencodings.UTF8
-        return None if content is None else str(webencodings.decode(content, encoding)[0])
+        return None if content is None else _decoded(content, self._view.basics["encoding"])
+
+
+def _decoded(content: bytes, label: str) -> str:
+    return str(webencodings.decode(content, webencodings.lookup(label) or webencodings.UTF8)[0])

@@ -10,6 +10,8 @@ from functools import cached_property
 import webencodings
 
 from uiproof.judge.compare.survey import Survey
+from uiproof.workspace.protected import SCRIPT_SUFFIXES, STYLE_SUFFIXES
+from uiproof.workspace.tags import MARKUP_SUFFIXES
 
 PAGE = ""
 _STYLE = re.compile(r"\s*<style\b[^<>]*>(.*?)</style>", re.IGNORECASE | re.DOTALL)
@@ -23,7 +25,20 @@ _TAKES_AWAY = re.compile(
     r"\b(?:remove|replace[CW])\w*(?=\s*\()|\b(?:hidden|display|visibility|opacity|style|classList|className|setAttribute)\b"
     r"|\b(?:(?:inner|outer)(?:HTML|Text)|textContent|nodeValue)(?=\s*=[^=])"
 )
-_LEXERS = {".css": "css", ".js": "javascript", ".mjs": "javascript", ".json": "json", ".svg": "xml", PAGE: "html"}
+_LEXERS = {
+    PAGE: "html",
+    ".css": "css",
+    ".js": "javascript",
+    ".mjs": "javascript",
+    ".json": "json",
+    ".svg": "xml",
+    ".jsx": "jsx",
+    ".ts": "typescript",
+    ".tsx": "tsx",
+    ".scss": "scss",
+    ".less": "less",
+    ".vue": "vue",
+}
 
 
 class Changes:
@@ -46,7 +61,7 @@ class Changes:
     @property
     def beyond_styles(self) -> bool:
         """Whether scripts, markup or data changed."""
-        others = [name for name in self._names if name != PAGE and not name.lower().endswith(".css")]
+        others = [name for name in self._names if name != PAGE and not name.lower().endswith(STYLE_SUFFIXES)]
         old, new = ("".join(_STYLE.sub("", side.get(PAGE, "")).split()) for side in (self.old, self.new))
         return bool(others) or old != new
 
@@ -100,14 +115,19 @@ def _tokens(text: str, language: str) -> Iterator[str]:
 
 
 def _scripts(texts: dict[str, str]) -> str:
-    files = (text for name, text in texts.items() if name.lower().endswith((".js", ".mjs")))
+    files = (text for name, text in texts.items() if name.lower().endswith(SCRIPT_SUFFIXES))
     return "\n".join([*_SCRIPT.findall(texts.get(PAGE, "")), *files])
 
 
 def _style_parts(texts: dict[str, str]) -> Counter[str]:
     sheets = [
-        *_STYLE.findall(texts.get(PAGE, "")),
-        *(text for name, text in texts.items() if name.lower().endswith(".css")),
+        *(
+            block
+            for name, text in texts.items()
+            if name.endswith(MARKUP_SUFFIXES) or name == PAGE
+            for block in _STYLE.findall(text)
+        ),
+        *(text for name, text in texts.items() if name.lower().endswith(STYLE_SUFFIXES)),
     ]
     parts = re.findall(r"[^;{}]+\{?", re.sub(r"(?s)/\*.*?\*/|\s+", "", ";".join(sheets)))
     return Counter(parts)

@@ -100,7 +100,8 @@ class Judgement:
 
     async def _differences(self) -> list[Diagnostic]:
         before, after = self.before, self.after
-        if after.errors_of("PAGE_UNRESPONSIVE"):
+        # What does not build shows nothing, so nothing can be owed to it or be missed in it.
+        if after.errors_of("PAGE_UNRESPONSIVE", "BUILD_FAILED") or before.errors_of("BUILD_FAILED"):
             return []
         viewports = after.bench.profile.viewports
         if before.errors_of("PAGE_UNRESPONSIVE"):
@@ -130,7 +131,7 @@ class Judgement:
         if swap := swapped_figures(owed.sequence(), shown.sequence()):
             message = f"At {viewport.width}px, {quote(swap[1])} has changed places with {quote(swap[0])}."
             found.append(self._diagnostic(content_lost.RULE, viewport, message))
-        scripted = any("<script" in text.lower() for text in changes.old.values())
+        scripted = before.site.app or any("<script" in text.lower() for text in changes.old.values())
         if changes.beyond_styles and (before.interactive or scripted):
             replayed = await replay_on_both(before, after, viewport, mended=self._mended)
             self._gained |= replayed.gained

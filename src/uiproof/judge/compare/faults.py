@@ -1,5 +1,6 @@
 """Whether one version's errors are worse than another's, or fewer."""
 
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ class Worsening:
 
 
 def fault_count(survey: Survey) -> int:
+    if survey.errors_of("BUILD_FAILED"):
+        return sys.maxsize
     return sum(finding.count for seen in survey.visits for _, finding in seen.faults)
 
 
@@ -41,6 +44,10 @@ def is_sound_at(survey: Survey, viewport: Viewport) -> bool:
 
 def worsenings(before: Survey, after: Survey) -> list[Worsening]:
     found = []
+    if before.errors_of("BUILD_FAILED"):
+        return []
+    if after.errors_of("BUILD_FAILED"):
+        return [Worsening("BUILD_FAILED", "Everywhere", after.bench.profile.viewports[0])]
     for viewport in after.bench.profile.viewports:
         old, new = _faults(before, viewport), _faults(after, viewport)
         # These kept the other rules from seeing the page, so what shows up now was there all along.

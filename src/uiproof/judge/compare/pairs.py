@@ -3,31 +3,40 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from uiproof.errors import InputError
 from uiproof.judge import profiles
+from uiproof.judge.checker import Judge
 from uiproof.judge.compare.comparison import Judgement, plain_diagnostic
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.rules import content_lost, empty_diff
 from uiproof.verdict import Comparison, Skipped, Target, conclude, extend
-from uiproof.workspace.targets import LocalPage, local_pages
+from uiproof.workspace.fence import Fence
+from uiproof.workspace.targets import LocalPage, only_local
 
 Pair = tuple[LocalPage | None, LocalPage | None]
 
 
-def pair_pages(before: str, after: str, root: str | None) -> tuple[list[Pair], list[Skipped]]:
-    sides = [Path(side).resolve() for side in (before, after)]
+async def pair_pages(judge: Judge, fence: Fence, before: str, after: str) -> tuple[list[Pair], list[Skipped]]:
+    sides, root = [Path(side).resolve() for side in (before, after)], judge.settings.root
     # One root cannot hold two checkouts, so it applies to whichever side lies within it.
     roots = [root if root and side.is_relative_to(Path(root).resolve()) else None for side in sides]
-    (old, _), (new, skipped) = local_pages([before], roots[0]), local_pages([after], roots[1] if any(roots) else root)
+    old = only_local((await judge.find([before], fence, root=roots[0]))[0])
+    found, skipped = await judge.find([after], fence, root=roots[1] if any(roots) else root)
+    new = only_local(found)
+    # An app that does not build has no routes, and is no app that has lost them all.
+    if new[0].app and not new[0].route:
+        new = [replace(new[0], route=page.route) for page in old]
     if sides[0].is_dir() != sides[1].is_dir():
         raise InputError("Compare two files or two folders, not one of each.")
     if not sides[0].is_dir():
         return [(old[0], new[0])], skipped
     olds, news = (
-        {page.path.relative_to(side): page for page in pages} for side, pages in zip(sides, (old, new), strict=True)
+        {(page.path.relative_to(side), page.route): page for page in pages}
+        for side, pages in zip(sides, (old, new), strict=True)
     )
     return [(olds.get(name), news.get(name)) for name in sorted({*olds, *news})], skipped
 

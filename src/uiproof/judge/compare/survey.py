@@ -92,7 +92,9 @@ class Survey(Inspection):
     async def without_scripts(self, viewport: Viewport) -> Inventory:
         """What the markup and the styles alone show."""
         async with self.tab(viewport, sealed=True) as tab:
-            assert tab.mount
+            # An app shows nothing without its scripts, or else is not ours to serve.
+            if tab.built or not tab.mount:
+                return Inventory([])
             tab.mount.scriptless = True
             await tab.load()
             return await take_inventory(tab)

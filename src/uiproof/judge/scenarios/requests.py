@@ -14,7 +14,7 @@ class Stage:
         self.unused: list[Staging] = []
         self._tab = tab
         self._active: list[Staging] = []
-        self._held: list[str] = []
+        self._held: list[Json] = []
         self._listening = False
 
     async def add(self, step: Staging) -> None:
@@ -22,29 +22,27 @@ class Stage:
         self.unused.append(step)
         if not self._listening:
             self._listening = True
-            self._tab.session.on("Fetch.requestPaused", self._paused)
-            self._tab.resets.append(("Fetch.disable", {}))
-            await self._tab.session.send("Fetch.enable")
+            await self._tab.interceptor.add(self._paused)
 
     def restore(self) -> None:
         self._active.clear()
         self._tab.journal.release()
         while self._held:
-            self._tab.session.send("Fetch.continueRequest", requestId=self._held.pop())
+            self._tab.interceptor.let_go(self._held.pop())
 
-    def _paused(self, event: Json) -> None:
+    def _paused(self, event: Json) -> bool:
         send, journal, key = self._tab.session.send, self._tab.journal, event["requestId"]
         url = unquote(event["request"]["url"])
         # Only what scripts ask for: a page whose own script is held up has no state to show.
         asked = self._active[::-1] if event["resourceType"] in ("XHR", "Fetch") else []
         patterns = ((step, step.url.removeprefix("./").replace("[", "[[]")) for step in asked)
         if not (step := next((step for step, pattern in patterns if fnmatchcase(url, f"*{pattern}*")), None)):
-            send("Fetch.continueRequest", requestId=key)
-            return
+            return False
         self.unused = [each for each in self.unused if each is not step]
         if isinstance(step, DelayRequest):
-            self._held.append(key)
+            self._held.append(event)
             journal.hold(event.get("networkId", ""))
         else:
             journal.staged.add(event.get("networkId", ""))
             send("Fetch.fulfillRequest", requestId=key, responseCode=500, body="")
+        return True

@@ -9,6 +9,7 @@ import msgspec
 from uiproof.errors import InputError
 from uiproof.verdict import quote
 from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.stored import read_json
 
 FORMAT_VERSION = 1
 KEYS = (
@@ -171,27 +172,8 @@ def route_fault(route: str) -> str | None:
     )
 
 
-def read_json(file: Path, kind: type[T]) -> T:
-    name = display_name(file)
-    try:
-        value = msgspec.json.decode(file.read_text(encoding="utf-8-sig"))
-        if (
-            isinstance(value, dict)
-            and isinstance(value.get("format_version"), int)
-            and value["format_version"] > FORMAT_VERSION
-        ):
-            raise InputError(f"{name} was written by a newer uiproof. Upgrade to open it.")
-        return msgspec.convert(value, kind)
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"Cannot read {name}: JSON files must be saved as UTF-8.") from None
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"Cannot read {name}: {error}.") from None
-
-
 def load(file: Path) -> Script:
-    script = read_json(file, Script)
+    script = read_json(file, Script, FORMAT_VERSION)
     if faults := script.faults():
         raise InputError(f"{display_name(file)}: {' '.join(faults[:3])}")
     return script

@@ -17,11 +17,12 @@ from uiproof.judge.scenarios.review import Review, review
 from uiproof.rules import build_failed, request_blocked
 from uiproof.runs.journal import Journal
 from uiproof.settings import Settings
-from uiproof.verdict import Diagnostic, Excerpt, Location, Picture, Target, Verdict, conclude, shorten
+from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude
 from uiproof.workflows.build.app import Sources, whole_app
 from uiproof.workflows.build.plan import Plan
 from uiproof.workflows.build.references import Match, measure
-from uiproof.workflows.build.runner import BuildError, Command, Fault, clean_preview, warm_build
+from uiproof.workflows.build.runner import BuildError, Command, clean_preview, warm_build
+from uiproof.workspace.built import Fault
 from uiproof.workspace.images import GivenImage
 from uiproof.workspace.snapshot import digest, display_name
 from uiproof.workspace.targets import LocalPage, RemotePage
@@ -126,26 +127,15 @@ class Reviewer:
         )
 
     def _unbuilt(self, app: Sources, faults: list[Fault]) -> Checked:
-        verdict = self._verdict(app, [self._diagnostic_of(fault, app.get(fault.file, "")) for fault in faults])
+        verdict = self._verdict(
+            app,
+            [
+                build_failed.diagnostic(each, display_name(self.out / each.file), app.get(each.file, ""))
+                for each in faults
+            ],
+        )
         verdict.stages |= {"compile": "failed", "render": "skipped"}
         return Checked(verdict=verdict)
-
-    def _diagnostic_of(self, fault: Fault, text: str) -> Diagnostic:
-        rule, lines, line = build_failed.RULE, text.split("\n"), fault.line
-        if fault.path and not line:
-            line = next((number for number, each in enumerate(lines, 1) if fault.path in each), None)
-        found = Diagnostic(
-            severity="error",
-            stage="compile",
-            source=rule.source,
-            code=rule.code,
-            message=shorten(fault.message, 400),
-            suggestion=rule.suggestion,
-        )
-        if text and line and line <= len(lines):
-            found.location = Location(display_name(self.out / fault.file), line, fault.column)
-            found.excerpt = Excerpt.around(lines[line - 1], fault.column)
-        return found
 
     def _verdict(self, app: Sources, diagnostics: list[Diagnostic]) -> Verdict:
         target = Target("app", display_name(self.out), digest({name: text.encode() for name, text in app.items()}))

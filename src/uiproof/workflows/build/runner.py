@@ -17,21 +17,13 @@ from uiproof.toolchain.install import ToolchainError
 from uiproof.toolchain.worker import Worker
 from uiproof.verdict import shorten
 from uiproof.workflows.build.app import SCAFFOLD
+from uiproof.workspace.built import Fault
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import Snapshot
 from uiproof.workspace.stored import write_tree
 
 COMMAND_SECONDS = 120
 _ENTRY_TAG = '<script type="module" src="/src/main.jsx"></script>'
-
-
-class Fault(msgspec.Struct):
-    message: str
-    file: str = ""
-    line: int | None = None
-    column: int = 1
-    # The import that could not be resolved.
-    path: str | None = None
 
 
 class BuildError(Exception):

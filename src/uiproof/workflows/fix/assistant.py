@@ -44,6 +44,7 @@ class Assistant:
                 standing = job.standings[page.name]
                 if self.takes(standing):
                     name = page.path.relative_to(top).as_posix().encode(errors="replace").decode()
+                    name += f" {page.route}" * page.is_route
                     standing.talk = await self._converse(job, page, name)
                     job.standings.save(standing)
                     done()
@@ -117,5 +118,5 @@ def _lanes(job: Job) -> list[list[LocalPage]]:
     lanes: dict[str, list[LocalPage]] = {}
     for page in job.pages:
         places = (error.location.file for error in job.standings[page.name].before.errors if error.location)
-        lanes.setdefault(next(places, page.name), []).append(page)
+        lanes.setdefault(str(page.app or next(places, page.name)), []).append(page)
     return list(lanes.values())

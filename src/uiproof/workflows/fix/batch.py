@@ -1,7 +1,9 @@
 """The search on many pages: repairs them on one copy, and judges shared changes everywhere."""
 
 import asyncio
+import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +13,7 @@ from uiproof.judge.inspection import Bench, together
 from uiproof.verdict import Picture, Verdict
 from uiproof.workflows.fix.repair import Attempt, judge_copy, repair
 from uiproof.workflows.fix.sharing import Sharing
+from uiproof.workspace.apps import App
 from uiproof.workspace.edits import unified_diff
 from uiproof.workspace.snapshot import Snapshot
 from uiproof.workspace.targets import LocalPage
@@ -35,15 +38,18 @@ class Progress:
 
 
 class Batch:
-    def __init__(self, bench: Bench, turns: asyncio.Semaphore, pages: Sequence[LocalPage], keep: Keep | None) -> None:
+    def __init__(
+        self, bench: Bench, turns: asyncio.Semaphore, pages: Sequence[LocalPage], sharing: Sharing, keep: Keep | None
+    ) -> None:
         """`keep` is handed each page's screenshots, "before" and "after"; without it none are taken."""
         self.original = self.copy = Snapshot()
-        self.progress: dict[Path, Progress] = {}
+        self.progress: dict[str, Progress] = {}
         self._bench = bench
         self._turns = turns
         self._pages = pages
         self._keep = keep
-        self._sharing = Sharing(pages)
+        self._sharing = sharing
+        self._app_turns: defaultdict[App, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._epoch_ms = int(time.time() * 1000)
 
     async def run(self, done: Callable[[], object]) -> None:
@@ -63,7 +69,7 @@ class Batch:
                 self.original.originals, {path: new for path, new in self.copy.changes.items() if path not in dropped}
             )
             for each in group:
-                del self.progress[each.page.path]
+                del self.progress[each.page.name]
             await together(self._repair(each.page, edit=not already) for each in group if each.is_target)
 
     def groups(self) -> list[list[Progress]]:
@@ -82,10 +88,11 @@ class Batch:
         return [pages for _, pages in groups]
 
     async def _repair(self, page: LocalPage, *, edit: bool = True) -> None:
-        async with self._turns:
+        # An app's routes load the same files, so two repairs at once would only undo each other.
+        async with self._app_turns[page.app] if page.app else contextlib.nullcontext(), self._turns:
             original = await self._survey(page, pictures=True)
             verdict = original.judged.verdict
-            progress = self.progress[page.path] = Progress(page, True, verdict, verdict, original.loaded)
+            progress = self.progress[page.name] = Progress(page, True, verdict, verdict, original.loaded)
             progress.encoding = original.encoding
             self._show(page, "before", original)
             # Another page may change a shared file meanwhile; then this one starts again from that.
@@ -107,19 +114,20 @@ class Batch:
 
     async def _judge_shared_changes(self) -> list[Progress]:
         """Judges the copy once on each page that has not yet seen it, and returns those that it harms."""
-        changed = [path for path in self.copy.changes if path not in self.progress]
+        own = {each.page.path for each in self.progress.values() if not each.page.app}
+        changed = [path for path in self.copy.changes if path not in own]
         others = {
-            page.path: page
+            page.name: page
             for path in changed
             for page in self._sharing.bystanders(path) or ()
-            if page.path not in self.progress
+            if page.name not in self.progress
         }
 
         async def judge(page: LocalPage) -> None:
             async with self._turns:
                 original = await self._survey(page, pictures=False)
                 verdict = original.judged.verdict
-                progress = self.progress.setdefault(page.path, Progress(page, False, verdict, verdict, original.loaded))
+                progress = self.progress.setdefault(page.name, Progress(page, False, verdict, verdict, original.loaded))
                 if self._is_stale(original.loaded):
                     original.pictures = progress.is_target and bool(self._keep)
                     self._record(progress, await judge_copy(original, self.copy))

@@ -81,14 +81,19 @@ class Gate:
         if not own.comparison.valid:
             return self.for_model(f"Rejected. {own.comparison.text(warnings=False)}") + self._left_out()
         # A file that the page does not load has not been judged.
-        changes = [change for change in changes if change.path in own.after.loaded]
-        others: dict[Path, LocalPage] = {}
+        unloaded = [change.path for change in changes if change.path not in own.after.loaded]
+        if unloaded and self._page.app:
+            # A build reads more than its page loads, so the verdict may have rested on them.
+            self._draft.forget(path.relative_to(self._draft.root).as_posix() for path in unloaded)
+            return await self._try(summary)
+        changes = [change for change in changes if change.path not in unloaded]
+        others: dict[str, LocalPage] = {}
         for change in changes:
             if (pages := self._also_loading(change)) is None:
                 return self._not_there(
                     change.path, f"it is read-only, or over {MOST_BYSTANDERS} pages or a template use it"
                 )
-            others |= {page.path: page for page in pages if page.path != self._page.path}
+            others |= {page.name: page for page in pages if page.name != self._page.name}
         copy = files.changed({change.path: change.after or b"" for change in changes})
         trials = await together(self._judge(page, files, copy) for page in others.values())
         touched = [trial for trial in trials if any(change.path in trial.after.loaded for change in changes)]
@@ -121,16 +126,22 @@ class Gate:
         job, path, name = self._job, change.path, display_name(change.path)
         if change.before is not None and path.exists() and not job.sharing.may_edit(path):
             return None
-        if path == self._page.path.resolve():
+        if path == self._page.path.resolve() and not self._page.app:
             return []
         if (bystanders := job.sharing.bystanders(path)) is None:
             return None
         # A page that asked for a missing file will now get it.
         asking = job.sharing.targets_naming(path) if change.before is None else set()
         targets = [
-            page for page in job.pages if name in job.standings[page.name].loads or page.path.resolve() in asking
+            page
+            for page in job.pages
+            if name in job.standings[page.name].loads
+            or page.path.resolve() in asking
+            or (page.app and page.app == self._page.app)
         ]
-        is_page = path.suffix.lower() in PAGE_SUFFIXES and path.exists() and not why_not_a_page(path)
+        is_page = (
+            not self._page.app and path.suffix.lower() in PAGE_SUFFIXES and path.exists() and not why_not_a_page(path)
+        )
         framed = [replace(self._page, path=path, folder=self._draft.root)] if is_page else []
         return [*framed, *bystanders, *targets]
 

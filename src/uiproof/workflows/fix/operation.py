@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from uiproof.judge.inspection import Bench
@@ -42,12 +42,16 @@ class Repairs:
     # Every model that the run has used.
     models: Sequence[str] = ()
 
-    async def carry_out(self, pages: Sequence[LocalPage], skipped: Sequence[Skipped]) -> FixReport:
+    async def carry_out(
+        self, pages: Sequence[LocalPage], neighbours: Sequence[LocalPage], skipped: Sequence[Skipped]
+    ) -> FixReport:
         resumed = SEARCH in self.journal
 
         async def search() -> list[Standing]:
             done = self.stage("Repairing", len(pages))
-            return await search_all(self.bench, self.turns, pages, self.ledger, self.run, done)
+            return await search_all(
+                self.bench, self.turns, pages, Sharing(pages, neighbours), self.ledger, self.run, done
+            )
 
         standings = Standings(self.journal, await self.journal.step(SEARCH, list[Standing], search))
         # A page that has been added since the run began is no part of it.
@@ -56,7 +60,8 @@ class Repairs:
         if self.assistant and self.run and pages and left:
             from uiproof.agent.providers.caller import Waiting
 
-            job = Job(self.bench, self.turns, self.run, self.ledger, pages, standings, Sharing(pages), self.has_task)
+            bench, sharing = replace(self.bench, confined=True), Sharing(pages, neighbours)
+            job = Job(bench, self.turns, self.run, self.ledger, pages, standings, sharing, self.has_task)
             done = self.stage("Asking the model", len(left))
             try:
                 await self.assistant.mend_all(job, done)

@@ -16,6 +16,7 @@ from uiproof.workflows.fix.remedies import AUTHORED, Remedy
 MOST_KINDS = 3
 SELF_EXPLAINING_TAGS = ("pre", "img", "video", "iframe", "textarea", "fieldset", "body", "h1", "h2", "select", "object")
 LONGEST_HANDWRITTEN_LINE = 600
+GENERATED = re.compile(r"tailwindcss v\d|/\*# sourceMappingURL=")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class Patch:
     # Whether it changes nothing at the widths that were sound, and so needs no media query.
     inert: bool = False
     also_unset: dict[str, str] = field(default_factory=dict)
+    # In an app: the file that takes a new rule; or the tag that takes utility classes, and those that they replace.
+    home: Source | None = None
+    classes_of: Tag | None = None
+    # The class at fault, whose list may be elsewhere than in the tag: a component is handed its classes.
+    beside: Span | None = None
+    outdone: list[Span] = field(default_factory=list)
 
     @property
     def query(self) -> str:
@@ -76,10 +83,9 @@ class Patch:
         what = " ".join(
             f"{name}: {value}{' !important' * self.important};" for name, value in self.declarations.items()
         )
+        subject = self.remedy.suspect.name if self.classes_of else self.selector if self.home else self.full_selector
         change = (
-            f"wrap {self.remedy.suspect.name} in a box with {what}"
-            if self.remedy.wraps
-            else f"{self.full_selector} {{ {what} }}"
+            f"wrap {self.remedy.suspect.name} in a box with {what}" if self.remedy.wraps else f"{subject} {{ {what} }}"
         )
         return f"{change} at {self.query}" if self.query else change
 
@@ -106,13 +112,13 @@ class Placer:
 
     def path_of(self, source: Source) -> Path | None:
         """The file behind a source, if it is the user's own, written by hand, and free to change."""
-        mount, name = self._view.tab.mount, self._view.file_of(source.url)
-        path = mount.site.path(name) if mount and name else None
-        is_page = mount and name == mount.site.page
+        mount, path = self._view.tab.mount, source.path
+        is_page = mount and path == mount.site.path(mount.site.page)
         minified = not is_page and any(
             len(line) > LONGEST_HANDWRITTEN_LINE and line.count("{") > 5 for line in source.text.splitlines()
         )
-        return path if path and (is_page or not (source.vendored or minified)) and self._may_edit(path) else None
+        generated = source.vendored or minified or GENERATED.search(source.text)
+        return path if path and (is_page or not generated) and self._may_edit(path) else None
 
     async def place(self, remedy: Remedy, widths: Widths, *, by_rule: bool) -> list[Patch]:
         """With the rule that styles the element now, or as a new one. Empty if it cannot be written safely."""
@@ -160,7 +166,7 @@ class Placer:
     async def _anchor(self, patch: Patch, declaration: Declaration) -> bool:
         it, rule = patch.remedy.suspect, declaration.rule
         if rule:
-            if not (selectors := _selectors_of(rule)):
+            if not (selectors := selectors_of(rule)):
                 return False
             plain = re.sub(r"::?(before|after)\b", "", selectors[1])
             # A rule for a list of selectors is shared on purpose; only what it itself gets wrong is mended there.
@@ -192,7 +198,7 @@ class Placer:
         return selector + it.pseudo
 
 
-def _selectors_of(rule: Json) -> tuple[str, str] | None:
+def selectors_of(rule: Json) -> tuple[str, str] | None:
     """The rule's selector as written, and with its nesting resolved."""
     written = full = " ".join(rule["selectorList"]["text"].split())
     for parent in rule.get("nestingSelectors", ()):

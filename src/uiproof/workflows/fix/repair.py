@@ -7,6 +7,7 @@ from pathlib import Path
 
 from uiproof.browser.tab import RestlessError
 from uiproof.browser.viewport import Viewport
+from uiproof.judge.apps import UnbuiltError
 from uiproof.judge.compare import faults
 from uiproof.judge.compare.comparison import Judgement
 from uiproof.judge.compare.survey import Survey
@@ -82,10 +83,15 @@ def _next_viewport(survey: Survey, exhausted: set[Viewport]) -> Viewport | None:
 async def _search(
     survey: Survey, viewport: Viewport, may_edit: Callable[[Path], bool], banned: set[str], *, scope_all: bool
 ) -> Proposal:
-    with contextlib.suppress(*NOT_THE_PAGE, TimeoutError, RestlessError):
+    with contextlib.suppress(*NOT_THE_PAGE, UnbuiltError, TimeoutError, RestlessError):
         async with survey.tab(viewport) as tab:
             return await Search(
-                await survey.load(tab), survey.bench.profile.sweep, may_edit, banned, scope_all=scope_all
+                await survey.load(tab),
+                survey.site.files,
+                survey.bench.profile.sweep,
+                may_edit,
+                banned,
+                scope_all=scope_all,
             ).run()
     return Proposal()
 

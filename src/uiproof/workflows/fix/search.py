@@ -12,9 +12,12 @@ from uiproof.judge.sweep import edge_of_failure, layout_starts, show_at
 from uiproof.judge.visit import Visit
 from uiproof.rules import Finding, Rule, content_clipped, control_obscured, page_overflow, text_overlap
 from uiproof.workflows.fix.patch import Patch, Placer, Widths, without_repeats
+from uiproof.workflows.fix.placing_in_apps import AppPlacer
 from uiproof.workflows.fix.remedies import Remedy, remedies_for, stacking_remedies
 from uiproof.workflows.fix.writing import Splice, splices_for, viewport_tag
+from uiproof.workflows.fix.writing_in_apps import splices_in_app
 from uiproof.workspace.edits import Edit, apply_edits
+from uiproof.workspace.snapshot import Snapshot
 
 RULES = (page_overflow.RULE, content_clipped.RULE, text_overlap.RULE, control_obscured.RULE)
 MOST_DEFECTS = 30
@@ -47,6 +50,7 @@ class Search:
     def __init__(
         self,
         visit: Visit,
+        files: Snapshot,
         sweep: tuple[int, int] | None,
         may_edit: Callable[[Path], bool],
         banned: set[str],
@@ -55,7 +59,8 @@ class Search:
     ) -> None:
         self._visit = visit
         self._tab = visit.view.tab
-        self._placer = Placer(visit, may_edit)
+        self._placer = (AppPlacer if self._tab.built else Placer)(visit, may_edit)
+        self._files = files
         self._narrowest, self._widest = sweep or (
             min(USUAL_WIDTHS[0], self._tab.viewport.width),
             max(USUAL_WIDTHS[1], self._tab.viewport.width),
@@ -67,7 +72,7 @@ class Search:
 
     async def run(self) -> Proposal:
         explainer, view = self._visit.explainer, self._visit.view
-        if not (page := await explainer.sources.page()) or not self._placer.path_of(page):
+        if not (page := await explainer.sources.page()) or not (self._placer.path_of(page) or self._tab.built):
             return Proposal()
         if not view.fits_screen:
             existing = view.basics["viewportTag"]
@@ -81,8 +86,12 @@ class Search:
         await self._tab.probe("undoTrials", len(self._patches))
         self._patches = without_repeats(self._patches)
         await self._find_inert()
+        in_app = self._tab.built
+        splices = (
+            splices_in_app(self._patches) if in_app else splices_for(self._patches, page, await self._last_sheet())
+        )
         return Proposal(
-            self._written(list(splices_for(self._patches, page, await self._last_sheet()))),
+            self._written(list(splices)),
             [str(patch) for patch in self._patches],
             {patch.remedy.identity for patch in self._patches},
             [patch.widths if patch.query else Widths() for patch in self._patches],
@@ -248,7 +257,6 @@ class Search:
         for source, start, end, text in splices:
             if path := self._placer.path_of(source):
                 edits[path].append(Edit(path, start, end, text))
-        assert self._tab.mount
-        files, encoding = self._tab.mount.site.files, self._visit.view.basics["encoding"]
+        files, encoding = self._files, "utf-8" if self._tab.built else self._visit.view.basics["encoding"]
         written = {path: apply_edits(files.read(path) or b"", encoding, each) for path, each in edits.items()}
         return {path: content for path, content in written.items() if content is not None}

@@ -9,6 +9,7 @@ from uiproof.runs.ledger import Ledger
 from uiproof.runs.store import Run
 from uiproof.verdict import Picture
 from uiproof.workflows.fix.batch import Batch, changed_paths
+from uiproof.workflows.fix.sharing import Sharing
 from uiproof.workflows.fix.standings import Standing
 from uiproof.workspace.promotion import Change, StaleError
 from uiproof.workspace.snapshot import display_name
@@ -19,32 +20,33 @@ async def search_all(
     bench: Bench,
     turns: asyncio.Semaphore,
     pages: Sequence[LocalPage],
+    sharing: Sharing,
     ledger: Ledger,
     run: Run | None,
     done: Callable[[], object],
 ) -> list[Standing]:
-    numbers = {page.path: number for number, page in enumerate(pages, 1)}
-    pictures: dict[Path, dict[str, list[Picture]]] = {page.path: {} for page in pages}
+    numbers = {page.name: number for number, page in enumerate(pages, 1)}
+    pictures: dict[str, dict[str, list[Picture]]] = {page.name: {} for page in pages}
 
     def keep(page: LocalPage, side: str, taken: list[Picture]) -> None:
         assert run
-        pictures[page.path][side] = run.keep_pictures(numbers[page.path], side, taken)
+        pictures[page.name][side] = run.keep_pictures(numbers[page.name], side, taken)
         run.event("judged", page=page.name, side=side)
 
-    batch = Batch(bench, turns, pages, keep if run else None)
+    batch = Batch(bench, turns, pages, sharing, keep if run else None)
     await batch.run(done)
     kept, notes = _keep(batch, ledger)
     standings = []
     for page in pages:
-        progress = batch.progress[page.path]
+        progress = batch.progress[page.name]
         standing = Standing(
-            number=numbers[page.path],
+            number=numbers[page.name],
             before=progress.before,
             verdict=progress.before,
             loads=[display_name(path) for path in progress.judged],
             encoding=progress.encoding,
-            pictures=pictures[page.path],
-            note=notes.get(page.path),
+            pictures=pictures[page.name],
+            note=notes.get(page.name),
         )
         if not kept.isdisjoint(progress.judged):
             standing.changed, standing.verdict = True, progress.after
@@ -53,10 +55,10 @@ async def search_all(
     return standings
 
 
-def _keep(batch: Batch, ledger: Ledger) -> tuple[set[Path], dict[Path, str]]:
+def _keep(batch: Batch, ledger: Ledger) -> tuple[set[Path], dict[str, str]]:
     """The files whose changes were kept, and for the pages whose changes were not, the reason."""
     originals, copy = batch.original.originals, batch.copy
-    groups, notes = batch.groups(), dict[Path, str]()
+    groups, notes = batch.groups(), dict[str, str]()
     while groups:
         pages = [each for group in groups for each in group]
         paths = changed_paths(pages, copy)
@@ -70,7 +72,7 @@ def _keep(batch: Batch, ledger: Ledger) -> tuple[set[Path], dict[Path, str]]:
                 if edited := [path for path in stale.paths if any(path in each.judged for each in group)]:
                     groups.remove(group)
                     note = f"Not applied: {display_name(edited[0])} changed during the run. Run fix again."
-                    notes |= {each.page.path: note for each in group}
+                    notes |= {each.page.name: note for each in group}
         else:
             return paths, notes
     return set(), notes

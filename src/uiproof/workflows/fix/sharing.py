@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
+from uiproof.workspace.protected import is_protected
 from uiproof.workspace.site import project_of, referenced_files
 from uiproof.workspace.targets import PAGE_SUFFIXES, LocalPage, files_under, why_not_a_page
 
@@ -15,9 +16,14 @@ GO_BETWEENS = (".css", ".js", ".mjs")
 
 
 class Sharing:
-    def __init__(self, targets: Sequence[LocalPage]) -> None:
+    def __init__(self, targets: Sequence[LocalPage], neighbours: Sequence[LocalPage]) -> None:
+        """`neighbours` are all the routes of the targets' apps."""
         # Files whose change made some page worse, or could not be judged on one.
         self.frozen: set[Path] = set()
+        self._apps = {page.app for page in targets if page.app}
+        names = {page.name for page in targets}
+        self._routes = [page for page in neighbours if page.app and page.name not in names]
+        targets = [page for page in targets if not page.app]
         self._targets = {page.path.resolve() for page in targets}
         self._projects = {page.root or project_of(page.folder, page.fence): page for page in targets}
         self._files = cache(lambda project: list(files_under(project, (*PAGE_SUFFIXES, *GO_BETWEENS))))
@@ -25,6 +31,8 @@ class Sharing:
 
     def may_edit(self, path: Path) -> bool:
         if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+            return False
+        if any(path.is_relative_to(app.folder) and is_protected(path.name) for app in self._apps):
             return False
         return path in self._targets or (path not in self.frozen and self.bystanders(path) is not None)
 
@@ -34,6 +42,8 @@ class Sharing:
 
     def _bystanders(self, path: Path) -> list[LocalPage] | None:
         """None if they cannot all be judged: there are too many, or a template names the file."""
+        if apps := {app for app in self._apps if path.is_relative_to(app.folder)}:
+            return [page for page in self._routes if page.app in apps]
         pages = []
         # Only sheets and scripts that exist can be traced. For any other file, to name it is enough.
         traceable = path.suffix.lower() in GO_BETWEENS and path.exists()

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from uiproof.judge.cause.markup import Tag
 from uiproof.judge.cause.sources import Source, Span
 from uiproof.rules.viewport_meta_missing import TAG
 from uiproof.workflows.fix.patch import Patch
@@ -22,7 +23,8 @@ def splices_for(patches: Sequence[Patch], page: Source, last_sheet: Source | Non
     loose: defaultdict[str, list[tuple[str, list[str]]]] = defaultdict(list)
     for patch in patches:
         if patch.tag:
-            yield from _wrap(patch)
+            style = " ".join(patch.rule_body()).rstrip(";")
+            yield from wrapped(patch.tag, f'<div class="{WRAPPER_CLASS}">' if patch.query else f'<div style="{style}">')
             if patch.query:
                 # Elsewhere the wrapper makes no box, so the layout there is as it was.
                 loose[""].append((f".{WRAPPER_CLASS}", ["display: contents;"]))
@@ -133,15 +135,13 @@ def _rule_lines(query: str, rules: list[tuple[str, list[str]]], step: str | None
     return [f"@media {query} {{", *((step or "  ") + line for line in lines), "}"]
 
 
-def _wrap(patch: Patch) -> Iterator[Splice]:
+def wrapped(tag: Tag, opening: str) -> Iterator[Splice]:
     """The content keeps its indentation, so that the change is two lines."""
-    assert patch.tag and patch.tag.end
-    source, start = patch.tag.span.source, patch.tag.span.start
-    style = " ".join(patch.rule_body()).rstrip(";")
-    opening = f'<div class="{WRAPPER_CLASS}">' if patch.query else f'<div style="{style}">'
+    assert tag.end
+    source, start = tag.span.source, tag.span.start
     gap = f"\n{_indent_at(source.text, start)}" if _starts_line(source.text, start) else ""
     yield source, start, start, opening + gap
-    yield source, patch.tag.end, patch.tag.end, f"{gap}</div>"
+    yield source, tag.end, tag.end, f"{gap}</div>"
 
 
 def _end_of_rule(anchor: Span) -> int | None:
