@@ -4,6 +4,6 @@
   entry: uiproof check
   language: python
   args: [.]
-  files: (?i)(\.(x?html?|css|m?js|json|svg|png|jpe?g|gif|webp|avif|woff2?|[ot]tf)|(^|/)uiproof\.toml)$
+  files: (?i)(\.(x?html?|s?css|sass|less|m?[jt]sx?|vue|svelte|astro|mdx|json|svg|png|jpe?g|gif|webp|avif|woff2?|[ot]tf)|(^|/)uiproof\.toml)$
   # A changed stylesheet breaks pages that are not in the commit.
   pass_filenames: false

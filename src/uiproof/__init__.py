@@ -1,8 +1,7 @@
 """A real browser decides whether a frontend is done, and names the line at fault."""
 
-import importlib
-from typing import TYPE_CHECKING
-
+# Not from typing, which takes as long to import as Python does to start.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uiproof.api import Checker, answer, build, check, compare, fix, resume, run
     from uiproof.errors import InputError
@@ -41,4 +40,6 @@ def __getattr__(name: str) -> object:
     # Imported on first use, so that the command line starts quickly.
     if name not in __all__:
         raise AttributeError(f"module 'uiproof' has no attribute {name!r}")
+    import importlib
+
     return getattr(importlib.import_module(f"uiproof.{_HOMES.get(name, 'verdict')}"), name)

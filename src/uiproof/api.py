@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
@@ -24,11 +24,17 @@ class Checker(Judge):
     """Keeps a browser warm between operations. Options left out come from UIPROOF_* variables, then uiproof.toml."""
 
     async def check(
-        self, target: Location, *, scenarios: Location | None = None, baseline: Location | None = None
+        self,
+        target: Location,
+        *,
+        routes: Sequence[str] = (),
+        scenarios: Location | None = None,
+        baseline: Location | None = None,
     ) -> Verdict:
         """The verdict on a file or a URL; for a folder, one verdict on all of its pages."""
-        report: Report = await self.run("check", targets=[os.fspath(target)], scenarios=scenarios, baseline=baseline)
-        return combine(report, os.fspath(target)) if os.path.isdir(target) else report.results[0]  # noqa: PTH112
+        name = os.fspath(target)
+        report: Report = await self.run("check", targets=[name], routes=routes, scenarios=scenarios, baseline=baseline)
+        return combine(report, name) if os.path.isdir(name) or len(report.results) > 1 else report.results[0]  # noqa: PTH112
 
     async def check_all(self, targets: Iterable[Location]) -> Report:
         """A verdict for each page."""
@@ -78,10 +84,15 @@ def run(operation: str, /, **arguments: Any) -> Any:
 
 
 def check(
-    target: Location, *, scenarios: Location | None = None, baseline: Location | None = None, **options: Any
+    target: Location,
+    *,
+    routes: Sequence[str] = (),
+    scenarios: Location | None = None,
+    baseline: Location | None = None,
+    **options: Any,
 ) -> Verdict:
     """Judge a file, a folder or a URL. The options are those of `Checker`."""
-    return _once(lambda checker: checker.check(target, scenarios=scenarios, baseline=baseline), options)
+    return _once(lambda checker: checker.check(target, routes=routes, scenarios=scenarios, baseline=baseline), options)
 
 
 def compare(before: Location, after: Location, **options: Any) -> Comparison:

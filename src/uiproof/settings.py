@@ -54,7 +54,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_routes: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 25
     storage_state: str | None = None
     headers: tuple[str, ...] = ()
-    # How often the stop hook sends an agent back before it gives up.
+    # What the stop hook judges, and how often it sends an agent back before it gives up.
+    targets: tuple[str, ...] = (".",)
     max_blocks: Annotated[int, msgspec.Meta(ge=1, le=4)] = 3
     model: str | None = None
     base_url: str | None = None
@@ -69,8 +70,17 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def load(**arguments: object) -> Settings:
     """Arguments that are None count as not given."""
     given = {name: _plain(value) for name, value in arguments.items() if value is not None}
+    return _merged(_from_file(), given)
+
+
+def load_from(path: Path, content: bytes) -> Settings:
+    """With another version of uiproof.toml in place of the one on disk."""
+    return _merged((FILE_NAME, _read(path, content)), {})
+
+
+def _merged(from_file: tuple[str, dict[str, Any]], given: dict[str, Any]) -> Settings:
     merged: dict[str, Any] = {}
-    for origin, values in (_from_file(), ("a UIPROOF_ variable", _from_environment()), ("the arguments", given)):
+    for origin, values in (from_file, ("a UIPROOF_ variable", _from_environment()), ("the arguments", given)):
         try:
             msgspec.convert(values, Settings, strict=False)
         except msgspec.ValidationError as error:
@@ -126,10 +136,10 @@ def _from_file() -> tuple[str, dict[str, Any]]:
     return FILE_NAME, {}
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, content: bytes | None = None) -> dict[str, Any]:
     name = os.path.relpath(path)
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads((path.read_bytes() if content is None else content).decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"Cannot read {name}: TOML files must be saved as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError) as error:

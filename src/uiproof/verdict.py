@@ -321,7 +321,7 @@ def combine(report: Report, name: str) -> Verdict:
             key = (found.code, found.location, found.facts.get("url")) if found.location else id(found)
             first = causes.setdefault(key, msgspec.structs.replace(found, facts=found.facts | {"pages": []}))
             first.facts["pages"].append(verdict.target.name)
-            if not found.location:
+            if not found.location and found.stage != "compile":
                 first.message = f"{verdict.target.name}: {found.message}"
     hashes = "".join(verdict.target.candidate_hash or "" for verdict in report.results)
     whole = msgspec.structs.replace(

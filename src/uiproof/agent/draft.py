@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from uiproof.suffixes import ASSET_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.workspace.edits import merge
-from uiproof.workspace.protected import ASSET_SUFFIXES, SOURCE_SUFFIXES, is_protected, is_source
+from uiproof.workspace.protected import is_protected, is_source
 from uiproof.workspace.snapshot import Snapshot, jailed
 from uiproof.workspace.targets import files_under
 

@@ -12,10 +12,11 @@ from uiproof.agent import sandbox
 from uiproof.agent.draft import Draft, RefusalError
 from uiproof.agent.messages import ToolCall, tool_of
 from uiproof.runs.redaction import MARKS
+from uiproof.suffixes import SOURCE_SUFFIXES
 from uiproof.toolchain import confinement
 from uiproof.verdict import count, quote
 from uiproof.workspace.edits import Edit, apply_edits
-from uiproof.workspace.protected import SOURCE_SUFFIXES, is_source
+from uiproof.workspace.protected import is_source
 
 LONGEST_READING, LONGEST_LINE, LONGEST_OUTPUT = 24_000, 2000, 12_000
 MOST_LISTED = 200

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
@@ -21,10 +21,15 @@ class TargetGoneError(Exception):
     """The tab crashed or closed, or the browser exited."""
 
 
+class Writer(Protocol):
+    def write(self, session_id: str, method: str, params: Json) -> int:
+        """Returns the command's number."""
+
+
 class Session:
     """One protocol session: the browser's own, or a tab's."""
 
-    def __init__(self, connection: "Connection", session_id: str) -> None:
+    def __init__(self, connection: Writer, session_id: str) -> None:
         self.id = session_id
         self.gone: str | None = None
         self._connection = connection

@@ -14,6 +14,7 @@ from uiproof.browser.server import DOMAIN, FileServer
 from uiproof.browser.tab import Tab
 from uiproof.browser.viewport import Viewport
 from uiproof.errors import UnavailableError
+from uiproof.workspace.fence import port_of
 from uiproof.workspace.site import Site
 
 # A renderer keeps some memory from every page, so it is replaced now and then.
@@ -34,8 +35,11 @@ class _Slot:
 
 
 class Pool:
-    def __init__(self, *, browser: str | None, offline: bool, tabs: int, timeout: float) -> None:
+    def __init__(
+        self, *, browser: str | None, offline: bool, tabs: int, timeout: float, logged_in: bool = False
+    ) -> None:
         self.offline = offline
+        self._logged_in = logged_in
         self._setting = browser
         self._timeout = timeout
         self._capacity = asyncio.Semaphore(tabs)
@@ -51,7 +55,9 @@ class Pool:
             if self._process and self._process.connection.browser.gone:
                 self._stop_browser()
             if not self._process:
-                process = BrowserProcess(find_browser(self._setting).path, offline=self.offline)
+                process = BrowserProcess(
+                    find_browser(self._setting).path, offline=self.offline, logged_in=self._logged_in
+                )
                 try:
                     await process.connect()
                 except BaseException:
@@ -81,9 +87,7 @@ class Pool:
                 # A URL keeps its origin from visit to visit, so only a new context is clean.
                 parts = urlsplit(source)
                 host = parts.netloc.rpartition("@")[2]
-                slot = await self._open(
-                    host if parts.port else f"{host}:{443 if parts.scheme == 'https' else 80}", sealed=sealed
-                )
+                slot = await self._open(host if parts.port else f"{host}:{port_of(source)}", sealed=sealed)
                 yield self._tab(slot, source, viewport)
             else:
                 slot = await self._local_slot(sealed=sealed)

@@ -51,8 +51,6 @@ FLAGS = (
     "--disable-features=MediaRouter,OptimizationHints,Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,"
     "PaintHolding,ScriptStreaming,ConsumeCodeCacheOffThread,"
     "OriginAgentClusterDefaultEnable,ProactivelySwapBrowsingInstance,RenderDocument",
-    # A login's cookies would otherwise go to every port of its host.
-    "--enable-features=EnablePortBoundCookies",
     # UDP would pass by the proxy that seals a tab. The headless shell and full Chromium spell the switch differently.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -65,7 +63,7 @@ NO_OTHER_HOSTS = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*.*.*, EXCLUDE
 class BrowserProcess:
     """Chromium exits when its pipe closes, so it cannot outlive us even if we are killed."""
 
-    def __init__(self, executable: Path, *, offline: bool) -> None:
+    def __init__(self, executable: Path, *, offline: bool, logged_in: bool = False) -> None:
         self.connection = Connection()
         self.version = ""
         self._executable = executable
@@ -74,6 +72,8 @@ class BrowserProcess:
         self._socket, theirs = socket.socketpair()
         flags = [*FLAGS, f"--user-data-dir={self._profile.name}"]
         flags.append(f"--host-resolver-rules={OWN_HOSTS}" + (f", {NO_OTHER_HOSTS}" if offline else ""))
+        # A login's cookies would otherwise go to every port of its host.
+        flags += ["--enable-features=EnablePortBoundCookies"] * logged_in
         if os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium's sandbox refuses to start as root.
         with theirs, self._log.open("wb") as log:

@@ -175,10 +175,15 @@ class Tab:
         """What a server answered the page with."""
         request = next((each for each in self.journal.requests.values() if url in (each.url, each.final_url)), None)
         try:
-            reply = await self.session.send("Network.getResponseBody", requestId=request.id if request else "")
+            if request and request.id:
+                reply = await self.session.send("Network.getResponseBody", requestId=request.id)
+            else:
+                # It came before we were listening.
+                reply = await self.session.send("Page.getResourceContent", frameId=self._frame_id, url=url)
         except ProtocolError:
             return None
-        return base64.b64decode(reply["body"]) if reply["base64Encoded"] else str(reply["body"])
+        body = reply["body" if "body" in reply else "content"]
+        return base64.b64decode(body) if reply["base64Encoded"] else str(body)
 
     async def download(self, url: str) -> bytes | None:
         """A file that the page did not ask for, fetched as its developer tools would."""

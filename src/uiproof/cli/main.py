@@ -1,19 +1,27 @@
 """Runs the command line. Each command's module is imported only when it runs."""
 
-import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
 
-from uiproof.cli.parser import build_parser
 from uiproof.errors import InputError
 
+AGENTS = ("claude", "codex", "cursor")
 EXIT_CODES = {"passed": 0, "passed_with_warnings": 0, "failed": 1, "unavailable": 3, "waiting": 4}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    # The hook runs at every stop of an agent, and cannot wait for the parser.
+    if len(words) == 2 and words[0] == "hook" and words[1] in AGENTS:
+        from uiproof.cli.hook import answer
+
+        return answer(words[1])
+    import importlib
+
+    from uiproof.cli.parser import build_parser
+
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

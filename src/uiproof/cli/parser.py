@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from uiproof import __version__
 from uiproof.cli.formats import FORMATS
+from uiproof.cli.main import AGENTS
 from uiproof.operations import OPERATIONS, Check, Fix
 from uiproof.operations.base import Parameter
 from uiproof.reports import Call
@@ -82,6 +83,12 @@ def build_parser() -> argparse.ArgumentParser:
         if parameter.users_own:
             _add_parameter(mcp, parameter)
     _add_settings(mcp, SETTINGS)
+
+    init = command("init", "put the gate into a coding agent: its stop hook, the MCP server and a skill")
+    init.add_argument("--agent", choices=AGENTS, required=True, help="the agent to set up in this folder")
+
+    hook = command("hook", "answer a coding agent's start or stop event, which comes on stdin", formats=())
+    hook.add_argument("agent", choices=AGENTS)
 
     trust = command("trust", "agree to the model, endpoint and start command that uiproof.toml names")
     trust.add_argument("--revoke", action="store_true", help="take the agreement back")

@@ -29,7 +29,12 @@ async def judge_against(bench: Bench, page: LocalPage, past: Past, *, pictures: 
     before = replace(site, files=past)
     if judged.verdict.status == "failed" and not blind and before.path("package.json" if site.app else site.page):
         then = Inspection(bench, page, site=before)
-        if (verdict := (await then.run()).verdict).retryable:
+        verdict = (await then.run()).verdict
+        # An app's older version may be past running, as without a sandbox. Then nothing shows an error to be old.
+        if verdict.retryable and site.app and verdict.errors[0].code != "BROWSER_UNAVAILABLE":
+            judged.verdict.summary += f"; the baseline could not be judged ({verdict.errors[0].code})"
+            return replace(judged, verdict=extend(judged.verdict, Baselined))
+        if verdict.retryable:
             for found in verdict.diagnostics:
                 found.message = f"In the baseline: {found.message}"
             return Judged(extend(verdict, Baselined), files=judged.files)

@@ -15,6 +15,7 @@ from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.judge.login import Login
 from uiproof.judge.profiles import profile_for
 from uiproof.judge.routes import on_server, routes_of
+from uiproof.settings import Settings
 from uiproof.verdict import Skipped, Verdict
 from uiproof.workspace import trust
 from uiproof.workspace.fence import Fence, on_this_machine
@@ -44,7 +45,7 @@ class Judge:
         storage_state: Location | None = None,
         headers: Sequence[str] | None = None,
     ) -> None:
-        self.settings = settings.load(
+        chosen = settings.load(
             profile=profile,
             viewports=viewports,
             root=root,
@@ -58,6 +59,17 @@ class Judge:
             storage_state=storage_state,
             headers=headers,
         )
+        self._adopt(chosen)
+
+    @classmethod
+    def under(cls, chosen: Settings) -> Self:
+        """With these settings, whatever the working directory's are."""
+        judge = cls.__new__(cls)
+        judge._adopt(chosen)
+        return judge
+
+    def _adopt(self, chosen: Settings) -> None:
+        self.settings = chosen
         self.profile = profile_for(self.settings)
         self._ignores = Ignores(self.settings)
         self.turns = asyncio.Semaphore(self.settings.jobs)
@@ -68,7 +80,13 @@ class Judge:
 
     async def __aenter__(self) -> Self:
         chosen = self.settings
-        self._pool = Pool(browser=chosen.browser, offline=chosen.offline, tabs=2 * chosen.jobs, timeout=chosen.timeout)
+        self._pool = Pool(
+            browser=chosen.browser,
+            offline=chosen.offline,
+            tabs=2 * chosen.jobs,
+            timeout=chosen.timeout,
+            logged_in=bool(self.login),
+        )
         return self
 
     async def __aexit__(self, *exception: object) -> None:

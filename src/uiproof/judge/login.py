@@ -14,7 +14,7 @@ from uiproof.errors import InputError, UnavailableError
 from uiproof.runs.redaction import SECRET
 from uiproof.settings import Settings
 from uiproof.verdict import Diagnostic
-from uiproof.workspace.fence import on_this_machine
+from uiproof.workspace.fence import on_this_machine, port_of
 from uiproof.workspace.stored import read_json
 from uiproof.workspace.targets import LocalPage, Page
 
@@ -150,4 +150,7 @@ def _credentials(value: str) -> str:
 def _for_browser(cookie: _Cookie, origin: str) -> Json:
     """With a URL and no domain, it is for this host alone, and not for its siblings."""
     given: Json = msgspec.to_builtins(cookie)
-    return {name: value for name, value in given.items() if name != "domain" and value != -1} | {"url": origin}
+    return {name: value for name, value in given.items() if name != "domain" and value != -1} | {
+        "url": origin,
+        "sourcePort": port_of(origin),
+    }

@@ -26,6 +26,8 @@ def explained(fault: Fault, built: Built) -> Fault:
     if not file:
         file = next(filter(None, map(built.named_by, re.findall(r"""(?:from|by|in) ['"]?([^\s'")]+)""", text))), None)
     missing = _UNRESOLVED.search(text) or re.search(r"`([^`\n]+)`", text) or re.match(r"(\w+) is not defined", text)
+    # Sass draws the line at fault, and within a component its number is not the file's.
+    missing = missing or re.search(r"^ *\d+ │ \s*(\S.*?)\s*\n *│ +\^", text, re.MULTILINE)
     # The first paragraph, up to where a drawing of the code or a stack begins.
     point = re.split(
         r"\n\s*\n|\n\s*(?:[╭,╷>]|\d+ *[|:│]|at |file: |https?://|This is most likely)", _NOISE.sub("", text)

@@ -17,6 +17,7 @@ from uiproof.toolchain.workplace import SCRIPTS, Workplace
 from uiproof.verdict import quote, shorten
 from uiproof.workspace.apps import PORT
 from uiproof.workspace.built import Built, Fault
+from uiproof.workspace.fence import port_of
 from uiproof.workspace.tree import Tree
 
 START_SECONDS = 180
@@ -35,7 +36,7 @@ async def serving(tree: Tree, place: Workplace) -> AsyncIterator[Built]:
         free = str(_free_port())
         start, url = start.replace(PORT, free), url.replace(PORT, free)
     parts, built = urlsplit(url), Built(app.folder, tree.sources, url=url)
-    host, port = parts.hostname or "", _port_of(url)
+    host, port = parts.hostname or "", port_of(url)
     if not place.confined and await asyncio.to_thread(fetch, url) is not None:
         if place.folder != app.folder or not is_served_from(app.folder, url):
             message = f"A program that does not run in this project already answers at {url}."
@@ -100,10 +101,6 @@ def _fault(tree: Tree, built: Built, printed: str, status: int | None) -> Fault:
     raise UnavailableError("START_FAILED", message, "Run the command yourself, and check `start` and `url`.")
 
 
-def _port_of(url: str) -> int:
-    return urlsplit(url).port or (443 if url.startswith("https") else 80)
-
-
 def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
@@ -113,7 +110,7 @@ def is_served_from(folder: Path, url: str) -> bool:
     """Whether the server is the developer's own, for this project. Any other would earn it a false pass."""
     import psutil
 
-    port = _port_of(url)
+    port = port_of(url)
     for process in psutil.process_iter(["cwd"]):
         with contextlib.suppress(psutil.Error):
             inside = process.info["cwd"] and Path(process.info["cwd"]).is_relative_to(folder)

@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 
 from uiproof.errors import UnavailableError
+from uiproof.suffixes import STYLE_SUFFIXES
 from uiproof.toolchain import install
 from uiproof.toolchain.install import ToolchainError
 from uiproof.toolchain.messages import explained, require_packages
 from uiproof.toolchain.workplace import SCRIPTS, Workplace
 from uiproof.verdict import shorten
 from uiproof.workspace.built import Built, Fault
-from uiproof.workspace.protected import STYLE_SUFFIXES
 from uiproof.workspace.tags import JSX_SUFFIXES, MARKUP_SUFFIXES, traced
 from uiproof.workspace.tree import Tree
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
+from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import Report, Verdict, summarise
 from uiproof.workspace.apps import App
 from uiproof.workspace.fence import Fence
 from uiproof.workspace.past import Past
-from uiproof.workspace.targets import PAGE_SUFFIXES, files_under, only_local
+from uiproof.workspace.targets import files_under, only_local
 from uiproof.workspace.tree import listed, stamp_of
 
 POLL_SECONDS = 0.2

@@ -52,6 +52,10 @@ class App:
         places = (folder / "node_modules" / package for folder in (self.folder, *self.folder.parents))
         return next((place.resolve() for place in places if (place / "package.json").is_file()), None)
 
+    def server_framework(self) -> str | None:
+        packages = _manifest(self.folder).packages
+        return next((name for name in SERVER_FRAMEWORKS if name in packages), None)
+
     def missing_packages(self) -> list[str]:
         return [name for name in _manifest(self.folder).packages if not self.installed(name)]
 
@@ -77,19 +81,16 @@ class App:
 
 
 def vite_app(folder: Path) -> App | None:
-    if not (folder / "package.json").is_file():
+    if not (folder / "package.json").is_file() or App(folder).server_framework():
         return None
     manifest = _manifest(folder)
-    if any(name in manifest.packages for name in SERVER_FRAMEWORKS):
-        return None
     scripted = any(re.search(r"(?<![\w-])vite(?![\w.-])", str(script)) for script in manifest.scripts.values())
     return App(folder) if scripted or any(folder.glob("vite.config.*")) else None
 
 
 def refuse_if_served(folder: Path) -> None:
     """Whatever HTML such a project holds is a template or a leftover, and a pass on it would be false."""
-    packages = _manifest(folder).packages if (folder / "package.json").is_file() else []
-    if framework := next((name for name in SERVER_FRAMEWORKS if name in packages), None):
+    if framework := App(folder).server_framework():
         raise InputError(
             f"{display_name(folder / 'package.json')} uses {framework}, whose pages come from its own server. "
             f"Check that server's URL; or in {FILE_NAME} beside it write "

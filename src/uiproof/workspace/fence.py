@@ -50,6 +50,10 @@ class Fence:
         )
 
 
+def port_of(url: str) -> int:
+    return urlsplit(url).port or (443 if url.lower().startswith("https") else 80)
+
+
 def on_this_machine(url: str) -> bool:
     try:
         host = urlsplit(url).hostname or ""

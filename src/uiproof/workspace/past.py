@@ -53,10 +53,14 @@ def past_of(baseline: str, targets: Sequence[str]) -> Past:
     top, _, tree = os.fsdecode(found.stdout).removesuffix("\n").rpartition("\n")
     if outside := next((place for place in places if not place.is_relative_to(top)), None):
         raise InputError(f"{display_name(outside)} is not in the repository of the first target.")
-    return _revision(Path(top), tree)
+    return of_revision(Path(top), tree)
 
 
-def _revision(top: Path, tree: str) -> Past:
+def names_changed(top: Path, old: str, new: str) -> list[str]:
+    return os.fsdecode(_git(top, "diff-tree", "-r", "-z", "--name-only", old, new).stdout).split("\0")[:-1]
+
+
+def of_revision(top: Path, tree: str) -> Past:
     entries = (line.partition("\t") for line in os.fsdecode(_git(top, "ls-tree", "-r", "-z", tree).stdout).split("\0"))
     blobs = {name: facts.split()[2] for facts, _, name in entries if name}
 

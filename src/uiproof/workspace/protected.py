@@ -4,12 +4,8 @@ import re
 from pathlib import PurePath
 
 from uiproof.settings import FILE_NAME
-from uiproof.workspace.targets import PAGE_SUFFIXES
+from uiproof.suffixes import SOURCE_SUFFIXES
 
-STYLE_SUFFIXES = (".css", ".scss", ".sass", ".less", ".pcss", ".styl")
-SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".vue", ".svelte", ".astro", ".mdx")
-SOURCE_SUFFIXES = (*PAGE_SUFFIXES, *STYLE_SUFFIXES, *SCRIPT_SUFFIXES, ".json", ".svg")
-ASSET_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf", ".otf", ".csv")
 _CONFIGURATION = re.compile(
     rf"{re.escape(FILE_NAME)}|(?:package|composer|bower|deno|manifest|angular|vercel|firebase|turbo|nx|lerna|biome)\.json"
     r"|[tj]sconfig.*\.json|npm-shrinkwrap\.json|.*[.-]lock(?:\.json|\.yaml|b)?|.*\.(?:webmanifest|toml|ya?ml)"

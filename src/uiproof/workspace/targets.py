@@ -13,6 +13,7 @@ import webencodings
 
 from uiproof.errors import InputError
 from uiproof.settings import FILE_NAME
+from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import Skipped, count
 from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
 from uiproof.workspace.site import Site, site_for
@@ -21,7 +22,6 @@ from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _SOURCE_SCRIPT = re.compile(
     rb"""<script[^<>]*\ssrc=["']?(?:[^"'<>]*\.(?:[jt]sx|ts)|[./]*(?:src/[^"'<>]*|main\.js))["' >]"""
 )

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from uiproof.errors import InputError
+from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES, TEMPLATE_SUFFIXES
 from uiproof.workspace.apps import App
 from uiproof.workspace.past import Past
-from uiproof.workspace.protected import ASSET_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.workspace.snapshot import Snapshot, digest, display_name
 from uiproof.workspace.targets import files_under
 
@@ -22,7 +22,7 @@ PACKAGES = Path(".uiproof/node_modules")
 _SETTINGS = re.compile(r"\.env(?:\..+)?|\.(?:gitignore|browserslistrc|swcrc|(?:babel|postcss)rc.*)")
 _WORKSPACE_FILE = re.compile(r".*\.(?:json|ya?ml|lock)|.*\.config\.\w+")
 _PUBLIC_VARIABLE = re.compile(rb"^(?:export +)?(?:VITE|(?:NEXT_|NUXT_)?PUBLIC|REACT_APP|GATSBY)_.*\n?", re.MULTILINE)
-_CONTENT_SUFFIXES = (".md", ".txt", ".webmanifest", ".graphql", ".wasm", ".mp3", ".mp4", ".webm", ".pdf")
+_CONTENT_SUFFIXES = (*MEDIA_SUFFIXES, *TEMPLATE_SUFFIXES, ".md", ".txt", ".webmanifest", ".graphql", ".pdf")
 _CACHES = (".vite", ".vite-temp", ".cache", ".tmp", ".astro")
 
 

@@ -50,6 +50,31 @@
       }),
     );
 
+  // For a page that was loaded before we came.
+  uiproof.history = () => {
+    const mobile = "orientation" in window;
+    const entries = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
+    return {
+      mobile,
+      width: mobile ? screen.width : innerWidth,
+      height: mobile ? screen.height : innerHeight,
+      requests: entries.map(({ name, initiatorType, responseStatus }) => [name, initiatorType, responseStatus]),
+    };
+  };
+
+  // The words of an element, and the names of the pictures and fields in it.
+  uiproof.contentOf = (number) => {
+    const element = uiproof.element(number);
+    const things = [element, ...element.querySelectorAll("img, svg, input, select, textarea, button, [style]")];
+    const names = things.flatMap((each) => [
+      each.alt,
+      each.getAttribute("src"),
+      uiproof.labelOf(each),
+      uiproof.shortName(each),
+    ]);
+    return [element.textContent, ...names].join(" ").slice(0, 100_000);
+  };
+
   uiproof.describeNumber = (number) => describe(uiproof.element(number));
 
   function drawn(box) {

@@ -149,7 +149,9 @@
       const path = between(box, frame);
       const all = frame ? [...path, frame] : path;
       if (frame && Math.min(frame.element.clientWidth, frame.element.clientHeight) <= 4) return "collapsed";
-      if (all.some((step) => step.style.webkitLineClamp !== "none")) return "line clamp";
+      // A clamp excuses what it hides itself, and not a smaller box that cuts through the lines it leaves.
+      const cutShort = (step) => frame && step !== frame && step.rect.bottom - frame.inner.reach.bottom > 8;
+      if (all.some((step) => step.style.webkitLineClamp !== "none" && !cutShort(step))) return "line clamp";
       if (axis.name === "x" && all.some((step) => step.style.textOverflow !== "clip" && step.inner.cutsX))
         return "ellipsis";
       page.moving ??= uiproof.movingElements();

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from uiproof.browser.cdp import Json
 from uiproof.judge.cause.sources import Source, Span
-from uiproof.workspace.protected import STYLE_SUFFIXES
+from uiproof.suffixes import STYLE_SUFFIXES
 from uiproof.workspace.tags import WrittenTag
 
 LONGEST_LIST = 2000

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from uiproof.judge.cause.sources import Source, Span
-from uiproof.workspace.protected import STYLE_SUFFIXES
+from uiproof.suffixes import STYLE_SUFFIXES
 
 _BLOCKS = re.compile(
     r"<style\b[^<>]*>(.*?)</style|(?:\b(?:styled|css|createGlobalStyle)\b[^`;\n]{0,120})`([^`]*)`", re.S

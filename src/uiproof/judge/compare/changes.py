@@ -10,7 +10,7 @@ from functools import cached_property
 import webencodings
 
 from uiproof.judge.compare.survey import Survey
-from uiproof.workspace.protected import SCRIPT_SUFFIXES, STYLE_SUFFIXES
+from uiproof.suffixes import SCRIPT_SUFFIXES, STYLE_SUFFIXES
 from uiproof.workspace.tags import MARKUP_SUFFIXES
 
 PAGE = ""

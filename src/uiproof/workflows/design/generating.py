@@ -12,6 +12,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from uiproof.designs import BlockedError
+from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.workflows.design import assets
 from uiproof.workflows.design.layout import Part, laid_out
 from uiproof.workflows.design.lettering import advances_in, fitted_size, is_one_line
@@ -20,7 +21,6 @@ from uiproof.workflows.design.sprites import margin_to_cut
 from uiproof.workflows.design.state import BINDING, State
 from uiproof.workflows.design.tree import Node
 from uiproof.workspace.stored import write_whole
-from uiproof.workspace.targets import PAGE_SUFFIXES
 
 # A wide design is scaled down to this share of its width, and reflows below that. A phone's design is only scaled.
 LEAST_SCALE, WIDEST_PHONE, DESKTOP = 0.72, 480, 1440

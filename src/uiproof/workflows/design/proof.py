@@ -12,6 +12,7 @@ from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import NOT_THE_PAGE, Inspection, timed_out
 from uiproof.judge.likeness import THRESHOLD, Look, likeness
 from uiproof.judge.visit import Visit
+from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import Verdict, quote
 from uiproof.workflows.design import assets
 from uiproof.workflows.design.generating import screen_of
@@ -19,7 +20,7 @@ from uiproof.workflows.design.project import Project, hash_of
 from uiproof.workflows.design.state import State
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import Snapshot
-from uiproof.workspace.targets import PAGE_SUFFIXES, LocalPage
+from uiproof.workspace.targets import LocalPage
 
 # These are shown by the application folder's index.html.
 LOADED_SUFFIXES = (".js", ".mjs", ".css")

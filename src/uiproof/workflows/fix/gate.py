@@ -11,14 +11,15 @@ from uiproof.judge.compare.comparison import Judgement, plain_diagnostic
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.inspection import together
 from uiproof.rules import protected_file_changed
+from uiproof.suffixes import PAGE_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.verdict import Comparison, Verdict, count, quote
 from uiproof.workflows.fix.job import Job
 from uiproof.workflows.fix.sharing import MOST_BYSTANDERS
 from uiproof.workspace.edits import unified_diff
 from uiproof.workspace.promotion import Change, StaleError
-from uiproof.workspace.protected import SOURCE_SUFFIXES, is_protected, is_source
+from uiproof.workspace.protected import is_protected, is_source
 from uiproof.workspace.snapshot import Snapshot, display_name
-from uiproof.workspace.targets import PAGE_SUFFIXES, LocalPage, why_not_a_page
+from uiproof.workspace.targets import LocalPage, why_not_a_page
 
 # Neither an unavailable browser nor a file that changed meanwhile is the model's doing, so the gate tries again itself.
 MOST_TRIES = 4

@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
+from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.workspace.protected import is_protected
 from uiproof.workspace.site import project_of, referenced_files
-from uiproof.workspace.targets import PAGE_SUFFIXES, LocalPage, files_under, why_not_a_page
+from uiproof.workspace.targets import LocalPage, files_under, why_not_a_page
 
 # With more pages than this to judge for one file's sake, the repair is written into the page instead.
 MOST_BYSTANDERS = 25

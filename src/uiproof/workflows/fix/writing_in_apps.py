@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from uiproof.judge.cause.components import class_list_around
 from uiproof.judge.cause.markup import Tag
+from uiproof.suffixes import STYLE_SUFFIXES
 from uiproof.workflows.fix.patch import Patch
 from uiproof.workflows.fix.writing import Splice, splices_for, wrapped
-from uiproof.workspace.protected import STYLE_SUFFIXES
 from uiproof.workspace.tags import JSX_SUFFIXES
 
 # What Tailwind 3 and 4 both call these. Anything else is written as an arbitrary property.

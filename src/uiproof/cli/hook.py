@@ -1,0 +1,90 @@
+"""`uiproof hook AGENT`: each agent's protocol for its start and stop hooks. It always exits with 0."""
+
+import json
+import os
+import sys
+
+from uiproof.workflows.hook.worktree import Worktree, is_settled, nearest_with, session_folder
+
+HOOK_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "cursor": ".cursor/hooks.json"}
+PASS_ON = "Tell the user the following in your own words, then stop. Edit nothing for it.\n"
+
+
+def answer(agent: str) -> int:
+    try:
+        reply = _reply(agent, json.loads(sys.stdin.buffer.read()))
+    # An agent takes a crash for leave to stop, and tells nobody.
+    except Exception as error:
+        notice = f"uiproof's hook failed, so this work is unverified. No code is at fault. {error!r:.300}"
+        print(notice, file=sys.stderr)
+        reply = {"systemMessage": notice}
+    print(json.dumps(reply))
+    return 0
+
+
+def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
+    project = _project(agent, event)
+    if agent == "claude" and "cursor_version" in event:
+        # Cursor runs Claude Code's hooks as well as its own.
+        if _has_hook(project, "cursor"):
+            return {}
+        agent = "cursor"
+    name = str(event.get("hook_event_name", "stop")).lower()
+    if name not in ("sessionstart", "stop") or event.get("status", "completed") != "completed":
+        return {}
+    folder = session_folder(str(event.get("conversation_id") or event.get("session_id") or ""), project)
+    tree = Worktree(project)
+    if name == "stop" and is_settled(folder, tree):
+        return {}
+    from uiproof.workflows.hook.record import Record
+
+    record = Record(folder, tree)
+    if name == "sessionstart":
+        record.begin()
+        return {}
+    state, turn = record.state, str(event.get("turn_id") or event.get("prompt_id") or "")
+    if state.passing_on:
+        record.settle(tree.fingerprint())
+        return {}
+    # The user has spoken since the last block, and may have asked for anything.
+    if turn != state.turn and not event.get("stop_hook_active"):
+        state.blocks = []
+    state.turn = turn
+    from uiproof.workflows.hook.gate import decide, unverified
+
+    try:
+        decision = decide(record, tree)
+    except Exception as error:
+        decision = unverified(f"{error!r:.300}")
+    if decision.block:
+        return (
+            {"followup_message": decision.block}
+            if agent == "cursor"
+            else {"decision": "block", "reason": decision.block}
+        )
+    if not decision.notice:
+        return {}
+    print(decision.notice, file=sys.stderr)
+    if agent != "cursor":
+        return {"systemMessage": decision.notice}
+    # Cursor shows the user nothing of a hook, so only the agent can tell them.
+    state.passing_on = True
+    record.save()
+    return {"followup_message": PASS_ON + decision.notice}
+
+
+def _project(agent: str, event: dict[str, object]) -> str:
+    """Where the hook is set up. An agent may have moved to another folder, or into a worktree."""
+    roots = event.get("workspace_roots")
+    given = os.environ.get("CLAUDE_PROJECT_DIR") or (roots[0] if isinstance(roots, list) and roots else None)
+    here = os.path.realpath(str(event.get("cwd") or given or os.getcwd()))
+    found = nearest_with(HOOK_FILES[agent], here) or given or nearest_with("uiproof.toml", here)
+    return os.path.realpath(found or nearest_with(".git", here) or here)
+
+
+def _has_hook(project: str, agent: str) -> bool:
+    try:
+        with open(os.path.join(project, HOOK_FILES[agent]), "rb") as file:
+            return f"hook {agent}".encode() in file.read()
+    except OSError:
+        return False

@@ -1,0 +1,1 @@
+"""The gate between a coding agent and "done"."""
