@@ -1,5 +1,6 @@
 """`uiproof hook AGENT`: each agent's protocol for its start and stop hooks. It always exits with 0."""
 
+import gc
 import json
 import os
 import sys
@@ -10,7 +11,7 @@ HOOK_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "
 PASS_ON = "Tell the user the following in your own words, then stop. Edit nothing for it.\n"
 
 
-def answer(agent: str) -> int:
+def answer(agent: str) -> None:
     try:
         reply = _reply(agent, json.loads(sys.stdin.buffer.read()))
     # An agent takes a crash for leave to stop, and tells nobody.
@@ -18,8 +19,7 @@ def answer(agent: str) -> int:
         notice = f"uiproof's hook failed, so this work is unverified. No code is at fault. {error!r:.300}"
         print(notice, file=sys.stderr)
         reply = {"systemMessage": notice}
-    print(json.dumps(reply))
-    return 0
+    print(json.dumps(reply), flush=True)
 
 
 def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
@@ -36,6 +36,7 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
     tree = Worktree(project)
     if name == "stop" and is_settled(folder, tree):
         return {}
+    gc.enable()
     from uiproof.workflows.hook.record import Record
 
     record = Record(folder, tree)

@@ -1,5 +1,6 @@
 """Runs the command line. Each command's module is imported only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -15,9 +16,12 @@ def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     # The hook runs at every stop of an agent, and cannot wait for the parser.
     if len(words) == 2 and words[0] == "hook" and words[1] in AGENTS:
+        gc.disable()
         from uiproof.cli.hook import answer
 
-        return answer(words[1])
+        answer(words[1])
+        # Taking the interpreter down in order would be a tenth of the time.
+        os._exit(0)
     import importlib
 
     from uiproof.cli.parser import build_parser

@@ -30,10 +30,13 @@ NAMED = {
     "box-sizing: border-box": "box-border",
     "position: static": "static",
     "pointer-events: none": "pointer-events-none",
+    "margin-top: 0": "mt-0",
+    "margin-left: 0": "ml-0",
     "display: block": "block",
     "grid-template-columns: minmax(0, 1fr)": "grid-cols-1",
 }
 PREFIXES = {"width": "w", "height": "h", "min-width": "min-w", "min-height": "min-h", "max-width": "max-w"}
+PREFIXES |= {"font-size": "text", **{f"margin-{side}": f"m{side[0]}" for side in ("top", "right", "bottom", "left")}}
 
 
 def splices_in_app(patches: Sequence[Patch]) -> Iterator[Splice]:
