@@ -5,13 +5,13 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import apps
 import psutil
 import pytest
 from apps import REACT, VUE, edit
+from cluster import until
 from conftest import cli, codes, page, place, write
 from scripted import call
 
@@ -30,13 +30,6 @@ def running_here():
     processes = psutil.process_iter(["cwd", "cmdline", "status"])
     here = [each.info for each in processes if each.info["cwd"] == str(Path.cwd()) and each.info["status"] != "zombie"]
     return [each["cmdline"] for each in here if any("http.server" in word for word in each["cmdline"])]
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @contextlib.contextmanager

@@ -63,11 +63,11 @@ class Checker(Judge):
 
     async def answer(self, request: str, calls: Calls = (), *, give_up: str | None = None) -> RunReport:
         """Answer a report's `request`, by its id, with calls such as `{"tool": ..., "arguments": {...}}`."""
-        return await _built(operations.Answer, request=request, calls=list(calls), give_up=give_up).run(self, Host())
+        return cast(RunReport, await self.run("answer", request=request, calls=list(calls), give_up=give_up))
 
     async def resume(self, run: str | None = None, **arguments: Any) -> RunReport:
         """Go on with a run. The arguments are the flags of `uiproof resume`."""
-        return await _built(operations.Resume, run_id=run, **arguments).run(self, Host())
+        return cast(RunReport, await self.run("resume", run_id=run, **arguments))
 
     async def run(self, operation: str, /, **arguments: Any) -> Any:
         """Any operation by its name, such as "create_component", with the arguments that its tool takes."""

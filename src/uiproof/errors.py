@@ -5,6 +5,10 @@ class InputError(ValueError):
     """The request itself is wrong: a missing path, a bad setting. Exit code 2."""
 
 
+class CancelledRunError(InputError):
+    """Someone ran `uiproof cancel`. Exit code 130."""
+
+
 class UnavailableError(Exception):
     """The browser or the network is at fault, not the page. Exit code 3."""
 
@@ -22,6 +26,8 @@ UNAVAILABLE_CODES = {
     "DEPENDENCY_UNAVAILABLE": "The page needs a script, stylesheet or data from another site, and that did not arrive.",
     "MODEL_UNAVAILABLE": "The model's service refused the key, could not be reached, or kept failing.",
     "LOGIN_REFUSED": "The server answered with its login form, or with 401 or 403, in spite of the login given.",
+    "PAGE_SET_ASIDE": "In a batch, the page's worker died again and again.",
+    "QUEUE_UNAVAILABLE": "The queue's database could not be reached, or a worker could not do the job.",
     "PACKAGES_MISSING": "The project's own packages are not installed, or are for another machine.",
     "START_FAILED": "The project's start command ended or never answered, or another program has its port.",
     "TOOLCHAIN_UNAVAILABLE": "Node or npm failed or timed out, or the pinned packages could not be installed.",

@@ -1,5 +1,6 @@
 """The results of work that may use a model, and what a waiting run asks of its caller."""
 
+import datetime
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -44,6 +45,27 @@ class CallerRequest(msgspec.Struct, kw_only=True):
             return self.prompt
         tools = "\n".join(f"- {tool.text()}" for tool in self.tools)
         return f"{self.instructions}\n\nTools:\n{tools}\n\n{self.prompt}"
+
+
+class Tally(msgspec.Struct):
+    """How far a stage of a batch has come."""
+
+    done: int = 0
+    failed: int = 0
+    left: int = 0
+    tokens: int = 0
+    seconds_left: float | None = None
+    # For a while now, no worker has had a job of it.
+    is_unattended: bool = False
+
+    def text(self) -> str:
+        parts = [f"{self.done} done", f"{self.failed} failed", f"{self.left} left"]
+        parts += [f"{self.tokens:,} tokens"] * bool(self.tokens)
+        if self.is_unattended:
+            parts.append("waiting for a worker")
+        elif self.left and self.seconds_left is not None:
+            parts.append(f"about {datetime.timedelta(seconds=round(self.seconds_left))} to go")
+        return ", ".join(parts)
 
 
 class RunReport(Report, kw_only=True):

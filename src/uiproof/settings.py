@@ -27,6 +27,7 @@ JUDGING = (
     "headers",
 )
 MODELLING = ("model", "base_url", "max_rounds", "max_tokens")
+QUEUEING = ("workers", "budget", "database_url")
 GUARDED = ("model", "base_url", "start")
 
 
@@ -61,6 +62,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     base_url: str | None = None
     max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 60
     max_tokens: Annotated[int, msgspec.Meta(ge=1)] = 500_000
+    workers: Annotated[int, msgspec.Meta(ge=1, le=256)] | None = None
+    budget: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    database_url: str | None = None
     # What uiproof.toml says of the model, its endpoint and the start command. It counts only once trusted.
     guarded: dict[str, str] = {}
     # The folder of uiproof.toml, which its paths are relative to.
@@ -117,7 +121,7 @@ def _plain(value: object) -> object:
 
 
 def _from_environment() -> dict[str, Any]:
-    names = (*JUDGING, *MODELLING)
+    names = (*JUDGING, *MODELLING, *QUEUEING)
     values: dict[str, Any] = {name: value for name in names if (value := os.environ.get(f"UIPROOF_{name.upper()}"))}
     if "viewports" in values:
         values["viewports"] = values["viewports"].split(",")
@@ -147,8 +151,8 @@ def _read(path: Path, content: bytes | None = None) -> dict[str, Any]:
     # The file comes with a checkout, so it may neither name a program to run nor expose files beyond its project.
     if "browser" in values:
         raise InputError(f"{name} cannot choose a program to run. Set UIPROOF_BROWSER or pass --browser.")
-    if "headers" in values:
-        raise InputError(f"{name} is no place for a secret. Set UIPROOF_HEADERS or pass --header.")
+    for key in {"headers", "database_url"} & values.keys():
+        raise InputError(f"{name} is no place for `{key}`, which is secret. Set UIPROOF_{key.upper()}.")
     if ("start" in values) != ("url" in values):
         raise InputError(f"{name} needs both `start` and `url`. A running server is checked by its URL.")
     for key in (key for key in ("root", "workspace", "storage_state") if isinstance(values.get(key), str)):

@@ -113,6 +113,13 @@ class Verdict(msgspec.Struct, kw_only=True):
         more = [f"... and {rest} more."] if rest > 0 else []
         return "\n".join([f"{self.target.name}: {self.summary}", *entries[:MOST_TEXT_ENTRIES], *more])
 
+    def gist(self) -> str:
+        """For a row of a table."""
+        first, rest = (self.errors or self.warnings)[:1], len(self.errors) - 1
+        return "".join(f"{each.code} {each.location or ''}".strip() for each in first) + f" and {rest} more" * (
+            rest > 0
+        )
+
     def to_json(self) -> str:
         return to_json(self)
 
@@ -159,6 +166,10 @@ class Repair(Verdict, kw_only=True):
     def effort(self) -> str:
         tokens = f"{'about ' * self.tokens_estimated}{self.tokens:,} tokens"
         return f"{count(self.rounds, 'round')}, {tokens}" if self.rounds or self.tokens else ""
+
+    def gist(self) -> str:
+        what = shorten(" | ".join(self.changes), 80) if self.valid else Verdict.gist(self)
+        return f"{what} ({self.effort})".strip() if self.effort else what
 
     def headline(self) -> list[str]:
         """The outcome, then what was changed and what was not."""

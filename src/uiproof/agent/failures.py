@@ -7,7 +7,7 @@ from uiproof.errors import UnavailableError
 
 Category = Literal[
     "unauthorized", "not-found", "misconfigured", "out-of-quota", "rate-limited", "server-error", "unreachable",
-    "bad-request", "bad-response", "not-recorded",
+    "bad-request", "bad-response", "not-recorded", "over-budget",
 ]  # fmt: skip
 
 _LATER = "Wait a while, then run `uiproof resume`."
@@ -17,6 +17,7 @@ _WORDING: dict[Category, tuple[str, str]] = {
     "not-found": ("The service has no such model or path", "Correct --model or --base-url with `uiproof resume`."),
     "misconfigured": ("The model cannot be used", "Correct that, then run `uiproof resume`."),
     "out-of-quota": ("The account's quota is used up", "Raise it, then run `uiproof resume`."),
+    "over-budget": ("The batch has used up its budget", "Run `uiproof resume` with a larger --budget."),
     "rate-limited": ("The service kept asking for patience", _LATER),
     "server-error": ("The service kept failing", _LATER),
     "unreachable": ("The service did not answer", "Check the endpoint and the network, then run `uiproof resume`."),
@@ -26,7 +27,7 @@ _WORDING: dict[Category, tuple[str, str]] = {
 }
 PASSING: tuple[Category, ...] = ("rate-limited", "server-error", "unreachable", "bad-response")
 # These would be the same for every request.
-LASTING: tuple[Category, ...] = ("unauthorized", "not-found", "misconfigured", "out-of-quota")
+LASTING: tuple[Category, ...] = ("unauthorized", "not-found", "misconfigured", "out-of-quota", "over-budget")
 
 
 class ModelError(UnavailableError):

@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 
 from uiproof.agent.failures import LASTING, PASSING, ModelError
-from uiproof.agent.messages import Image, Reply, Request, Turn, Usage
+from uiproof.agent.messages import Image, Provider, Reply, Request, Turn, Usage
 from uiproof.agent.providers import ModelChoice, caller
 from uiproof.reports import Tool
 from uiproof.runs.journal import Journal, line_of
@@ -34,12 +34,12 @@ class UnsoundOutputError(Exception):
 
 
 class Model:
-    def __init__(self, choice: ModelChoice, run: Run, journal: Journal) -> None:
+    def __init__(self, choice: ModelChoice, run: Run, journal: Journal, provider: Provider | None = None) -> None:
         self.choice = choice
         self.journal = journal
         self.redact = Redactor([choice.base_url])
         self._run = run
-        self._provider = choice.provider(run, journal)
+        self._provider = provider or choice.provider(run, journal)
         self._failed_requests = 0
         self._down: ModelError | None = None
 

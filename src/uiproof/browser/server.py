@@ -25,6 +25,7 @@ class Mount:
     site: Site
     origin: str
     served: dict[str, bytes] = field(default_factory=dict)
+    missed: set[str] = field(default_factory=set)
     # The page's own scripts do not run. Ours still do, which switching scripts off in the browser would prevent.
     scriptless: bool = False
     # How many seconds the browser may keep a file.
@@ -105,6 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif site.path(f"{name}/index.html"):
             self._begin(HTTPStatus.FOUND, headers={"Location": f"{mount.origin}{url_path}/"})
         else:
+            mount.missed.add(name)
             self._begin(HTTPStatus.NOT_FOUND)
         return None
 

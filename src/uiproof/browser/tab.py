@@ -72,10 +72,14 @@ class Tab:
         """Move the page's clock to a given reading, so that two versions of a page are seen at the same moment."""
 
         async def advance() -> None:
+            requests = len(self.journal.requests)
             await self.probe("nextFrame")
             now = await self.session.send("Runtime.evaluate", expression=f"{_CLOCK}?.now()")
             if await self._advance(max(0, page_ms - _result(now).get("value", 0))):
                 await self.probe("nextFrame")
+            # The clock knows nothing of import(), by which a router loads its next page.
+            if requests != len(self.journal.requests):
+                await self._settle(0, aftermath_ms=0)
 
         await self._bounded(advance())
 
@@ -242,7 +246,7 @@ class Tab:
             return
         await self._settle(TIMERS_MS)
 
-    async def _settle(self, page_ms: int) -> None:
+    async def _settle(self, page_ms: int, aftermath_ms: int = AFTERMATH_MS) -> None:
         """Frames and timers feed each other (observers, transition ends), so they take turns until neither moves."""
         journal = self.journal
         rounds, navigations = 0, None
@@ -255,7 +259,7 @@ class Tab:
                 moved = await self.probe("nextFrame")
                 # The last round ends on a frame, so that no animation is left half way.
                 last = rounds == MOST_SETTLE_ROUNDS - 1
-                fired = 0 if last else await self._advance(AFTERMATH_MS if rounds else page_ms)
+                fired = 0 if last else await self._advance(aftermath_ms if rounds else page_ms)
             except ProtocolError:
                 if navigations == journal.navigations and journal.loaded:
                     raise

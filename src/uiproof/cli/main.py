@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from uiproof.errors import InputError
+from uiproof.errors import CancelledRunError, InputError, UnavailableError
 
 AGENTS = ("claude", "codex", "cursor")
 EXIT_CODES = {"passed": 0, "passed_with_warnings": 0, "failed": 1, "unavailable": 3, "waiting": 4}
@@ -34,7 +34,10 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.flush()
     except InputError as error:
         print(f"uiproof: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return INTERRUPTED if isinstance(error, CancelledRunError) else BAD_INPUT
+    except UnavailableError as error:
+        print(f"uiproof: {error} {error.suggestion}", file=sys.stderr)
+        return EXIT_CODES["unavailable"]
     except KeyboardInterrupt:
         print("uiproof: interrupted", file=sys.stderr)
         return INTERRUPTED

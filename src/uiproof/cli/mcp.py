@@ -11,7 +11,7 @@ from uiproof.mcp.transports import serve_http, serve_stdio
 
 def run(arguments: Namespace) -> int:
     judge = judge_for(arguments)
-    given = {name: getattr(arguments, name) for name in settings.MODELLING}
+    given = {name: getattr(arguments, name) for name in (*settings.MODELLING, *settings.QUEUEING)}
     # With no model named anywhere, the agent at the other end is the model.
     if not (arguments.model or judge.settings.model or "model" in judge.settings.guarded):
         given["model"] = "caller"

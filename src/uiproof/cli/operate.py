@@ -13,14 +13,15 @@ import msgspec
 
 from uiproof.cli import formats
 from uiproof.cli.main import EXIT_CODES
-from uiproof.cli.terminal import paint, print_report, print_run_report, print_verdict, progress
+from uiproof.cli.progress import progress, tallies
+from uiproof.cli.terminal import paint, print_report, print_run_report, print_verdict
 from uiproof.components import DETAIL_HINT
 from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import Judged
 from uiproof.operations import Check, Host, Operation
 from uiproof.operations.base import Parameter, Result
-from uiproof.reports import Call, RunReport
+from uiproof.reports import Call, RunReport, Tally
 from uiproof.runs.report import HtmlReport
 from uiproof.settings import JUDGING
 from uiproof.verdict import Report
@@ -34,12 +35,18 @@ class Terminal(Host):
         self.patch: bytes | None = None
         self.bar = contextlib.ExitStack()
         self._report_folder = report_folder
+        self._tallies: Callable[[str, Tally], None] | None = None
 
     def stage(self, label: str, total: int) -> Callable[[], object]:
         # Only now is the input known to be sound, so bad input leaves no folder behind.
         self.html = self.html or (HtmlReport(Path(self._report_folder)) if self._report_folder else None)
         self.bar.close()
+        self._tallies = None
         return self.bar.enter_context(progress(label, total))
+
+    def progressed(self, label: str, tally: Tally) -> None:
+        self._tallies = self._tallies or self.bar.enter_context(tallies())
+        self._tallies(label, tally)
 
     def judged(self, page: Judged) -> None:
         if self.html:

@@ -80,7 +80,7 @@ def build_parser() -> argparse.ArgumentParser:
     mcp = command("mcp", "offer the operations to a coding agent", formats=())
     mcp.add_argument("--http", type=int, metavar="PORT", help="serve on 127.0.0.1 with a token; 0 picks a free port")
     for parameter in Fix.parameters():
-        if parameter.users_own:
+        if parameter.users_own and parameter.name != "remote_only":
             _add_parameter(mcp, parameter)
     _add_settings(mcp, SETTINGS)
 
@@ -92,6 +92,19 @@ def build_parser() -> argparse.ArgumentParser:
 
     trust = command("trust", "agree to the model, endpoint and start command that uiproof.toml names")
     trust.add_argument("--revoke", action="store_true", help="take the agreement back")
+
+    worker = command("worker", "do the jobs of batches that others have submitted", formats=())
+    worker.add_argument("--database-url", metavar="URL", help="the PostgreSQL that holds the queue")
+    worker.add_argument("--model", help="ask this model, whichever a batch names")
+    worker.add_argument("--base-url", metavar="URL", help="the model's endpoint, as this machine reaches it")
+    worker.add_argument("--serving", nargs=2, help=argparse.SUPPRESS)
+    _add_settings(worker, ["offline", "jobs", "browser"])
+
+    cancel = command("cancel", "end a run that is under way, waits or was broken off")
+    cancel.add_argument("run", nargs="?", metavar="RUN", help="by default the latest")
+    cancel.add_argument(
+        "--database-url", metavar="URL", help="needed if its queue is there and nobody works on the run"
+    )
 
     undo = command("undo", "restore the files that a run changed")
     undo.add_argument("run", nargs="?", metavar="RUN", help="a run's id; by default the latest that can be undone")

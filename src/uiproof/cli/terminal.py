@@ -1,14 +1,14 @@
 """Verdicts and progress as a terminal shows them."""
 
-import contextlib
 import os
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 from uiproof.reports import BuildReport, CallerRequest, FixReport, RunReport
 from uiproof.verdict import MOST_TEXT_ENTRIES, OUTCOMES, Diagnostic, Repair, Report, Verdict, quote
 
+MOST_IN_FULL, WIDEST_NAME = 20, 60
 _STYLES = {
     "error": "1;31",
     "failed": "1;31",
@@ -66,6 +66,8 @@ def _how_to_answer(request: CallerRequest) -> str:
 
 def print_repairs(results: Sequence[Repair]) -> None:
     """Pages that need a person come last, next to the prompt."""
+    if len(results) > MOST_IN_FULL:
+        return _print_table(results)
     shown: set[object] = set()
     for result in sorted(results, key=lambda result: -OUTCOMES.index(result.outcome)):
         outcome, *notes = result.headline()
@@ -74,6 +76,25 @@ def print_repairs(results: Sequence[Repair]) -> None:
             print(f"  {note}")
         if not result.valid:
             print_diagnostics(result, shown)
+    return None
+
+
+def _print_table(results: Sequence[Repair]) -> None:
+    """A line for each page that was not sound. The report has the rest."""
+    rows = sorted(
+        (each for each in results if each.outcome != "already_ok"), key=lambda each: -OUTCOMES.index(each.outcome)
+    )
+    width = min(max((_cells(each.target.name) for each in rows), default=0), WIDEST_NAME)
+    causes: set[str] = set()
+    for result in rows:
+        outcome = paint(f"{result.outcome:<{max(map(len, OUTCOMES))}}", result.status)
+        name = result.target.name + " " * (width - _cells(result.target.name))
+        print(f"{outcome}  {name}  {result.gist()}".rstrip())
+        causes.update(
+            f"{each.message} {each.suggestion}" for each in result.errors[:1] if each.code == "MODEL_UNAVAILABLE"
+        )
+    for cause in sorted(causes):
+        print(cause)
 
 
 def print_verdict(verdict: Verdict, shown: set[object]) -> None:
@@ -119,18 +140,3 @@ def _cells(text: str) -> int:
     return sum(
         2 if unicodedata.east_asian_width(letter) in "WF" else not unicodedata.combining(letter) for letter in text
     )
-
-
-@contextlib.contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[], object]]:
-    """Yields the function to call after each page. The bar shows only on a terminal, and for more than one page."""
-    if total < 2 or not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda: bar.advance(task)

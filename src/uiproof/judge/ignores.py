@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from uiproof.errors import InputError
 from uiproof.rules import Finding, all_rules
 from uiproof.settings import FILE_NAME, Settings
+from uiproof.workspace.snapshot import working_folder
 from uiproof.workspace.targets import LocalPage, Page
 
 
@@ -27,7 +28,9 @@ class Ignores:
             return False
         names = [str(page.path) if isinstance(page, LocalPage) else page.url, *([file] if file else [])]
         paths = [
-            urlsplit(name).path.lstrip("/") if "://" in name else Path(os.path.relpath(name, self._base)).as_posix()
+            urlsplit(name).path.lstrip("/")
+            if "://" in name
+            else Path(os.path.relpath(working_folder() / name, self._base)).as_posix()
             for name in names
         ]
         paths += [page.route.lstrip("/#!")] if isinstance(page, LocalPage) and page.is_route else []

@@ -38,6 +38,14 @@ NOT_THE_PAGE = (UnavailableError, UnreachableError, TargetGoneError, ProtocolErr
 T = TypeVar("T")
 
 
+@dataclass
+class Mishaps:
+    """What may have kept a job's inspections from seeing the page as it is."""
+
+    missed: set[Path] = field(default_factory=set)
+    crashed: bool = False
+
+
 @dataclass(frozen=True)
 class Bench:
     """What every inspection of a run shares."""
@@ -53,6 +61,7 @@ class Bench:
     # A model may have written some of the files, so an app's own tools run in the sandbox.
     confined: bool = False
     login: Login | None = None
+    mishaps: Mishaps | None = None
 
 
 @dataclass
@@ -122,7 +131,7 @@ class Inspection:
     @contextlib.asynccontextmanager
     async def tab(self, viewport: Viewport, *, sealed: bool = False) -> AsyncIterator[Tab]:
         bench = self.bench
-        async with bench.apps.ready(self.source, confined=bench.confined) as (source, built):
+        async with _noting_crashes(bench), bench.apps.ready(self.source, confined=bench.confined) as (source, built):
             if built and isinstance(self.source, Site):
                 self.files |= built.sources
                 if built.faults:
@@ -136,6 +145,8 @@ class Inspection:
                 try:
                     yield tab
                 finally:
+                    if bench.mishaps and tab.mount:
+                        bench.mishaps.missed.update(tab.mount.site.root / name for name in list(tab.mount.missed))
                     served = tab.mount.served if tab.mount else {}
                     self.files |= {name: content for name, content in served.items() if not name.startswith(OUT)}
 
@@ -235,6 +246,16 @@ async def limited_tab(pool: Pool, source: Site | str, viewport: Viewport, *, sea
             if limit.expired():
                 raise timed_out(f"Judging the page took more than {seconds:g} s.") from None
             raise
+
+
+@contextlib.asynccontextmanager
+async def _noting_crashes(bench: Bench) -> AsyncIterator[None]:
+    try:
+        yield
+    except (TargetGoneError, UnavailableError) as error:
+        if bench.mishaps and getattr(error, "code", "BROWSER_UNAVAILABLE") == "BROWSER_UNAVAILABLE":
+            bench.mishaps.crashed = True
+        raise
 
 
 def _name_ranges(seen: Seen, ranges: list[FailingRange]) -> None:

@@ -20,7 +20,7 @@ from uiproof.judge.inspection import Judged
 from uiproof.operations import OPERATIONS, Fix, Host, Operation, component_base
 from uiproof.operations.base import Result
 from uiproof.operations.component_writes import GatedWrite
-from uiproof.reports import RunReport
+from uiproof.reports import RunReport, Tally
 from uiproof.runs.redaction import Redactor
 from uiproof.schemas import schema_of
 from uiproof.verdict import Picture, count, quote
@@ -52,6 +52,9 @@ class _Client(Host):
 
     def note(self, text: str) -> None:
         self._advanced(text)
+
+    def progressed(self, label: str, tally: Tally) -> None:
+        self._advanced(f"{label}: {tally.text()}")
 
     def judged(self, page: Judged) -> None:
         verdict = page.verdict

@@ -8,12 +8,12 @@ from uiproof.operations.base import Host, Operation
 from uiproof.operations.building import Build
 from uiproof.operations.fixing import Fix
 from uiproof.operations.judging import Check, Compare
-from uiproof.operations.resuming import Answer, Resume
+from uiproof.operations.resuming import Answer, Resume, Retry
 
 __all__ = ["OPERATIONS", "Answer", "Build", "Check", "Compare", "Fix", "Host", "Operation", "Resume"]
 
 _ALL: tuple[type[Operation], ...] = (
-    *(Check, Compare, Fix, Build, Answer, Resume),
+    *(Check, Compare, Fix, Build, Answer, Resume, Retry),
     *(writes.InitWorkspace, writes.CreateComponent, writes.ApplyComponentEdits, writes.UpdateComponent),
     *(reads.CheckComponent, reads.ValidateEntity, writes.PublishComponent, writes.RestoreComponent),
     *(reads.ListComponents, reads.GetComponent, reads.PreviewComponent, reads.ExportComponent),

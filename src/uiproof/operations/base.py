@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 
 import msgspec
 
-from uiproof.reports import RunReport
+from uiproof.reports import Tally
 from uiproof.schemas import snake_case
+from uiproof.verdict import Report
 from uiproof.workspace.fence import Fence
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ class Host:
     def stage(self, label: str, total: int) -> Callable[[], object]:
         """Returns the function to call after each page."""
         return lambda: None
+
+    def progressed(self, label: str, tally: Tally) -> None:
+        """A queued stage, about twice a second."""
 
     def judged(self, page: "Judged") -> None:
         """A page's verdict, with its pictures if they are wanted."""
@@ -123,11 +127,19 @@ Routes = Annotated[
 ]
 ModelName = Annotated[str | None, about("PROVIDER:NAME, codex, caller or replay:FILE", "MODEL", users_own=True)]
 BaseUrl = Annotated[str | None, about("the model's endpoint, if it is not the provider's own", "URL", users_own=True)]
+Workers = Annotated[
+    int | None, about("use the queue, with this many pages at a time on each machine", "N", users_own=True)
+]
+Budget = Annotated[int | None, about("pause once the whole batch has used this many tokens", "TOKENS", users_own=True)]
+DatabaseUrl = Annotated[
+    str | None, about("keep the queue in this PostgreSQL, for other machines to join", "URL", users_own=True)
+]
+RemoteOnly = Annotated[bool, about("leave all pages to those machines", users_own=True)]
 
 
 class Journalled(Operation):
-    """One that may use a model, and so can wait and be resumed. If it does, it has `model` and `base_url`."""
+    """One that can be resumed. If it may use a model, it has `model` and `base_url`."""
 
-    async def proceed(self, judge: "Judge", host: Host, session: "Session") -> RunReport:
+    async def proceed(self, judge: "Judge", host: Host, session: "Session") -> Report:
         """Does the work, or what the journal says is left of it."""
         raise NotImplementedError

@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from uiproof.errors import InputError
-from uiproof.operations.base import Host, Operation, Routes, about
+from uiproof.operations.base import DatabaseUrl, Host, Journalled, Operation, RemoteOnly, Routes, Workers, about
 from uiproof.verdict import Report, summarise
 
 if TYPE_CHECKING:
     from uiproof.judge.checker import Judge
     from uiproof.judge.inspection import Judged
+    from uiproof.operations.session import Session
     from uiproof.workspace.past import Past
     from uiproof.workspace.targets import Page
 
 
-class Check(Operation):
+class Check(Journalled):
     """Judge pages in a real browser.
 
     Finds overflow, clipped, overlapping or covered content, script errors, missing files and accessibility faults on a
@@ -24,7 +25,9 @@ class Check(Operation):
 
     shows_pages = read_only = True
     flags = (*Operation.flags, "storage_state", "headers")
-    targets: Annotated[list[str], about("an HTML file, a folder, an app or a URL", "TARGET", positional=True)]
+    targets: Annotated[
+        list[str], about("an HTML file, a folder, an app or a URL", "TARGET", positional=True, is_path=True)
+    ]
     routes: Routes = ()
     scenarios: Annotated[
         str | None, about("a JSON file of required text and flows to run on the one target", "FILE")
@@ -33,8 +36,17 @@ class Check(Operation):
         str | None, about("fail only on errors that this git revision or older copy lacks", "REF|PATH", users_own=True)
     ] = None
 
+    queue: Annotated[bool, about("judge files as durable jobs, so that the run can be resumed", users_own=True)] = False
+    workers: Workers = None
+    database_url: DatabaseUrl = None
+    remote_only: RemoteOnly = False
+
     async def run(self, judge: "Judge", host: Host) -> Report:
         host.fence.admit(self.targets)
+        if self._is_queued:
+            from uiproof.operations.session import Session
+
+            return await self.proceed(judge, host, Session.new(self, judge))
         past = self._past()
         pages, skipped = await judge.find(self.targets, host.fence, self.routes or None, root=judge.settings.root)
         each, verdicts = _each(host, len(pages)), []
@@ -46,11 +58,46 @@ class Check(Operation):
         verdicts += await judge.judge_all(pages, each, pictures=host.wants_pictures, past=past)
         return summarise(verdicts, skipped)
 
+    async def proceed(self, judge: "Judge", host: Host, session: "Session") -> Report:
+        from uiproof.runs.report import HtmlReport
+        from uiproof.workflows.bulk_check import check_all
+        from uiproof.workflows.jobs.dispatch import dispatching
+        from uiproof.workspace.targets import find_pages, only_local
+        from uiproof.workspace.trust import started_app
+
+        found, skipped = find_pages(self.targets, judge.settings.root, started_app(judge.settings))
+        pages = only_local([host.fence.around(page) for page in found])
+        if self.routes or self.scenarios or self.baseline or judge.login or any(page.app for page in pages):
+            raise InputError("The queue takes plain files and folders: no app, route, scenario, baseline or login.")
+        session.uses_database = bool(session.settings.database_url)
+        async with session.opened("check", recorded=True, resumable=True):
+            run = session.run
+            assert run
+            html = HtmlReport(run.folder)
+            host.stage("Judging", 0)
+
+            def each(page: "Judged") -> None:
+                html.add(page.verdict, page.pictures)
+                host.judged(page)
+
+            async with dispatching(run, session.settings, host.progressed, remote_only=self.remote_only) as dispatch:
+                verdicts = await check_all(
+                    dispatch, session.journal, session.kept_to(pages), each, pictures=host.wants_pictures
+                )
+                html.finish(report := summarise(verdicts, skipped))
+                run.record.resumable = False
+                run.finish(report)
+        return report
+
+    @property
+    def _is_queued(self) -> bool:
+        return bool(self.queue or self.workers is not None or self.database_url or self.remote_only)
+
     def watch(self, judge: "Judge", host: Host) -> AsyncIterator[Report]:
         from uiproof.workflows.watch import watch
 
-        if self.scenarios is not None or host.wants_pictures:
-            raise InputError("--watch goes with neither --scenarios nor --report.")
+        if self.scenarios is not None or host.wants_pictures or self._is_queued:
+            raise InputError("--watch goes with neither --scenarios nor --report nor the queue.")
         return watch(judge, self.targets, self.routes, self._past(), host.say)
 
     def _past(self) -> "Past | None":

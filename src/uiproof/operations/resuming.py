@@ -1,53 +1,110 @@
 """answer and resume: the two ways to go on with a run."""
 
 import contextlib
+from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from uiproof import settings
 from uiproof.errors import InputError
-from uiproof.operations.base import BaseUrl, Host, Journalled, ModelName, Operation, about
-from uiproof.reports import Call, RunReport
+from uiproof.operations.base import BaseUrl, Budget, DatabaseUrl, Host, Journalled, ModelName, Operation, Workers, about
+from uiproof.reports import Call
+from uiproof.verdict import Report
 
 if TYPE_CHECKING:
     from uiproof.agent.messages import Reply
     from uiproof.judge.checker import Judge
+    from uiproof.operations.session import Session
+    from uiproof.runs.store import Run
 
 
-class Resume(Operation):
-    """Go on with a run that waits or was broken off.
-
-    If it waits for you, its request is shown again in full.
-    """
+class _Again(Operation):
+    """Follows an earlier run's plan."""
 
     flags = ()
     run_id: Annotated[str | None, about("by default the latest", "RUN", positional=True)] = None
     no_model: Annotated[bool, about("end the run with what has been verified")] = False
     model: ModelName = None
     base_url: BaseUrl = None
+    workers: Workers = None
+    budget: Budget = None
+    database_url: DatabaseUrl = None
 
-    async def run(self, judge: "Judge", host: Host, answer: "tuple[str, Reply] | None" = None) -> RunReport:
+    @contextlib.asynccontextmanager
+    async def _following(
+        self, judge: "Judge", run: "Run", *, resumed: bool
+    ) -> AsyncIterator[tuple[Journalled, "Judge", "Session"]]:
         from uiproof.judge.checker import Judge
         from uiproof.operations import OPERATIONS
         from uiproof.operations.session import Session, judging_of, plan_of
-        from uiproof.runs.store import Runs
 
-        runs, own = Runs(judge.settings.base), judge.settings
-        run = runs.find(self.run_id) if self.run_id else runs.latest_resumable()
-        plan = plan_of(run)
+        plan, own, name = plan_of(run), judge.settings, run.record.id
         operation = msgspec.convert(plan.arguments, OPERATIONS[plan.operation])
         assert isinstance(operation, Journalled)
         async with contextlib.AsyncExitStack() as stack:
             if plan.judging != judging_of(own):
                 judge = await stack.enter_async_context(Judge(browser=own.browser, jobs=own.jobs, **plan.judging))
-            stored = {name: plan.arguments.get(name) for name in settings.MODELLING}
-            given = {"model": self.model or stored["model"], "base_url": self.base_url or own.base_url}
-            chosen = settings.overridden(judge.settings, **stored | given)
-            session = Session(operation, chosen, use_model=not self.no_model, run=run)
+            stored = {
+                key: getattr(self, key, None) or plan.arguments.get(key)
+                for key in (*settings.MODELLING, *settings.QUEUEING)
+            }
+            chosen = settings.overridden(judge.settings, **stored | {"base_url": self.base_url or own.base_url})
+            if plan.own_database and not chosen.database_url and resumed:
+                raise InputError(f"Run {name} used a database, whose URL is not stored. Pass --database-url again.")
+            if not plan.own_database and not self.database_url:
+                chosen = msgspec.structs.replace(chosen, database_url=None)
+            use_model = not self.no_model and bool(stored["model"])
+            session = Session(operation, chosen, use_model=use_model, run=run if resumed else None)
             if session.choice and plan.own_endpoint and not session.choice.base_url and not self.model:
-                raise InputError(f"Run {run.record.id} used an endpoint, which is not stored. Pass --base-url again.")
+                raise InputError(f"Run {name} used an endpoint, which is not stored. Pass --base-url again.")
+            yield operation, judge, session
+
+
+class Resume(_Again):
+    """Go on with a run that waits or was broken off.
+
+    If it waits for you, its request is shown again in full.
+    """
+
+    async def run(self, judge: "Judge", host: Host, answer: "tuple[str, Reply] | None" = None) -> Report:
+        from uiproof.runs.store import Runs
+
+        runs = Runs(judge.settings.base)
+        run = runs.find(self.run_id) if self.run_id else runs.latest_resumable()
+        if run.record.undone or not run.record.resumable:
+            ended = (
+                "was undone"
+                if run.record.undone
+                else "was cancelled"
+                if run.is_cancelled()
+                else "has no step left to resume"
+            )
+            raise InputError(f"Run {run.record.id} {ended}.")
+        async with self._following(judge, run, resumed=True) as (operation, judge, session):
             session.answer = answer
+            return await operation.proceed(judge, host, session)
+
+
+class Retry(_Again):
+    """Start a new run for the pages that a run has left failing or unjudged."""
+
+    for_agents = False
+    no_model: Annotated[bool, about("use the search alone and call no model")] = False
+
+    async def run(self, judge: "Judge", host: Host) -> Report:
+        from uiproof.runs.store import Runs
+
+        runs = Runs(judge.settings.base)
+        run = runs.find(self.run_id) if self.run_id else runs.latest(lambda each: each.command in ("fix", "check"))
+        if not run or run.record.command not in ("fix", "check"):
+            raise InputError("Only a run of fix, or a queued check, can be retried.")
+        if not run.record.results:
+            raise InputError(f"Run {run.record.id} has not come to its end. Resume it, or start a new one.")
+        if not (names := [each["target"]["name"] for each in run.record.results if not each["valid"]]):
+            raise InputError(f"Run {run.record.id} has left no page to retry.")
+        async with self._following(judge, run, resumed=False) as (operation, judge, session):
+            session.only = names
             return await operation.proceed(judge, host, session)
 
 
@@ -64,7 +121,7 @@ class Answer(Operation):
     ] = ()
     give_up: Annotated[str | None, about("leave this page for a person, saying why, and go on", "REASON")] = None
 
-    async def run(self, judge: "Judge", host: Host) -> RunReport:
+    async def run(self, judge: "Judge", host: Host) -> Report:
         from uiproof.agent.messages import Reply, ToolCall
 
         run_id, _, number = self.request.rpartition(".")

@@ -1,9 +1,8 @@
-"""A self-contained HTML report."""
+"""An HTML report: one file, or for many pages a table and a file for each."""
 
 import base64
 import os
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,10 @@ from uiproof.workspace.targets import is_report
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+# With its screenshots, a page takes a few hundred kilobytes.
+MOST_IN_ONE_FILE = 50
+PAGES = "uiproof-pages"
 
 
 class HtmlReport:
@@ -42,16 +45,31 @@ class HtmlReport:
         self._scratch.write(section)
 
     def finish(self, report: Report) -> Path:
-        def sections() -> Iterator[str]:
-            for verdict in sorted(report.results, key=_urgency):
-                start, length = self._sections[verdict.target.name]
-                self._scratch.seek(start)
-                yield self._scratch.read(length).decode()
-
-        draft = self.path.with_name(f".index.{os.getpid()}.tmp")
+        ordered, draft = sorted(report.results, key=_urgency), self.path.with_name(f".index.{os.getpid()}.tmp")
         with self._scratch:
-            self._templates.get_template("report.html").stream(report=report, sections=sections()).dump(str(draft))
+            if len(ordered) <= MOST_IN_ONE_FILE:
+                stream = self._templates.get_template("report.html").stream(
+                    report=report, sections=map(self._section, ordered)
+                )
+            else:
+                self._write_apart(ordered)
+                stream = self._templates.get_template("table.html").stream(report=report, rows=ordered, folder=PAGES)
+            stream.dump(str(draft))
         return draft.replace(self.path)
+
+    def _write_apart(self, verdicts: list[Verdict]) -> None:
+        (folder := self.path.with_name(PAGES)).mkdir(exist_ok=True)
+        for old in folder.glob("*.html"):
+            if is_report(old):
+                old.unlink()
+        for number, verdict in enumerate(verdicts, 1):
+            page = self._templates.get_template("one.html").render(verdict=verdict, section=self._section(verdict))
+            (folder / f"{number}.html").write_text(page, encoding="utf-8")
+
+    def _section(self, verdict: Verdict) -> str:
+        start, length = self._sections[verdict.target.name]
+        self._scratch.seek(start)
+        return self._scratch.read(length).decode()
 
 
 def _urgency(verdict: Verdict) -> tuple[int, bool]:

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ class RunRecord(msgspec.Struct, kw_only=True):
     id: str
     command: str
     started: str
-    # "unfinished" until the run ends or waits, then its report's status.
+    # "unfinished" until the run ends or waits, "cancelled", or its report's status.
     status: str = "unfinished"
     # It has a journal, and steps still to take.
     resumable: bool = False
@@ -48,13 +48,13 @@ class Run:
         write_whole(self.folder / "run.json", to_json(self.record).encode())
 
     @contextlib.contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self, patience: float = 0) -> Iterator[None]:
         """Keeps every other command from going on with this run."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.folder / "lock")
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(timeout=patience)
         except Timeout:
             raise InputError(f"Run {self.record.id} is being worked on by another command.") from None
         try:
@@ -70,8 +70,23 @@ class Run:
         return display_name(path)
 
     def event(self, name: str, **details: object) -> None:
+        self.add_events(msgspec.json.encode({"time": _now(), "run": self.record.id, "event": name, **details}) + b"\n")
+
+    def add_events(self, lines: bytes) -> None:
         with (self.folder / "events.jsonl").open("ab") as events:
-            events.write(msgspec.json.encode({"time": _now(), "run": self.record.id, "event": name, **details}) + b"\n")
+            events.write(lines)
+
+    def ask_to_cancel(self) -> None:
+        """Whoever is working on it looks for this."""
+        (self.folder / "cancel").touch()
+
+    def is_cancelled(self) -> bool:
+        return (self.folder / "cancel").exists()
+
+    def end_cancelled(self) -> None:
+        self.record.status, self.record.summary, self.record.resumable = "cancelled", "", False
+        self.save()
+        self.event("finished", status="cancelled")
 
     def keep_pictures(self, number: int, side: str, pictures: Sequence[Picture]) -> list[Picture]:
         """Stores the whole-page pictures, and returns them without their images."""
@@ -103,9 +118,9 @@ class Run:
         """Each set of files that is replaced together has its own, counted from 1."""
         return self.folder / ("changes.json" if number == 1 else f"changes-{number}.json")
 
-    def change_sets(self) -> list[list[Change]]:
+    def change_sets(self) -> Iterator[list[Change]]:
         files = itertools.takewhile(Path.exists, map(self.changes_file, itertools.count(1)))
-        return [load_changes(file, self.project) for file in files]
+        return (load_changes(file, self.project) for file in files)
 
 
 class Runs:
@@ -127,6 +142,9 @@ class Runs:
         run.event("started", command=command)
         return run
 
+    def folder_of(self, run_id: str) -> Path:
+        return self._folder / run_id
+
     def all(self) -> list[Run]:
         """Newest first."""
         return [self._open(file) for file in sorted(self._folder.glob("*/run.json"), reverse=True)]
@@ -144,9 +162,12 @@ class Runs:
             )
         return self._open(files[0])
 
-    def latest_resumable(self) -> Run:
+    def latest(self, fits: Callable[[RunRecord], bool]) -> Run | None:
         runs = (self._open(file) for file in sorted(self._folder.glob("*/run.json"), reverse=True))
-        if not (run := next((run for run in runs if run.record.resumable and not run.record.undone), None)):
+        return next((run for run in runs if fits(run.record)), None)
+
+    def latest_resumable(self) -> Run:
+        if not (run := self.latest(lambda record: record.resumable and not record.undone)):
             raise InputError("No run here waits or was broken off.")
         return run
 

@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -12,6 +13,8 @@ import webencodings
 
 from uiproof.workspace.snapshot import display_name
 
+# The lines from one number to another, and the text that takes their place.
+Hunk = tuple[int, int, bytes]
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -48,20 +51,22 @@ def apply_edits(content: bytes, encoding_label: str, edits: Iterable[Edit]) -> b
 
 def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """Both sets of changes to the lines of `base`; None if they differ about the same place."""
-    lines = _lines(base)
-    hunks = {
-        (start, end, b"".join(side[first:last]))
-        for side in (_lines(ours), _lines(theirs))
-        for kind, start, end, first, last in difflib.SequenceMatcher(None, lines, side).get_opcodes()
-        if kind != "equal"
-    }
-    parts: list[bytes] = []
-    position, last_start = 0, -1
-    for start, end, text in sorted(hunks):
-        if start < position or start == last_start:
-            return None
+    hunks = sorted({*hunks_between(base, ours), *hunks_between(base, theirs)})
+    collide = any(later[0] < earlier[1] or later[0] == earlier[0] for earlier, later in itertools.pairwise(hunks))
+    return None if collide else with_hunks(base, hunks)
+
+
+def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
+    lines = _lines(new)
+    steps = difflib.SequenceMatcher(None, _lines(old), lines).get_opcodes()
+    return [(start, end, b"".join(lines[first:last])) for kind, start, end, first, last in steps if kind != "equal"]
+
+
+def with_hunks(base: bytes, hunks: Iterable[Hunk]) -> bytes:
+    lines, parts, position = _lines(base), list[bytes](), 0
+    for start, end, text in sorted(hunks, key=lambda hunk: hunk[:2]):
         parts += [*lines[position:start], text]
-        position, last_start = end, start
+        position = end
     return b"".join([*parts, *lines[position:]])
 
 

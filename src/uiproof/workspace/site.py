@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.workspace.apps import App
 from uiproof.workspace.built import OUT, Built
 from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, jailed
@@ -15,6 +16,7 @@ PROJECT_MARKERS = (".git", "package.json", "pyproject.toml", "uiproof.toml")
 MOST_FILES_SCANNED = 200
 # Anything written like a path after a quote, `=` or `(`: attributes, url(), @import, import and fetch alike.
 _REFERENCE = re.compile(rb"""["'`(=,]\s?((?:\.{0,2}/)?[^\s"'`()<>?#=,:;{}]{1,300}\.\w{1,5})(?![\w.])""")
+_SHIPPED = (*SOURCE_SUFFIXES, *ASSET_SUFFIXES, *MEDIA_SUFFIXES)
 _LINK = re.compile(rb"<a\s[^<>]*>", re.IGNORECASE)
 
 
@@ -73,6 +75,22 @@ def referenced_files(page: Path, folder: Path) -> set[Path]:
     return {path.resolve() for path in _scan(page, folder)[2]}
 
 
+def mentioned_files(site: Site) -> set[Path]:
+    """The page, and the web files that it seems to name, directly or through its sheets and scripts."""
+    page = site.root / site.page
+    found, queue = {page}, [page]
+    for source in queue:
+        for reference in _mentions(source, _stamp(source)):
+            if reference.startswith("/"):
+                paths = {site.root / site.file_for(reference)}
+            else:
+                paths = {Path(os.path.normpath(origin.parent / reference)) for origin in (source, page)}
+            for path in (path for path in paths - found if path.suffix.lower() in _SHIPPED and os.path.isfile(path)):  # noqa: PTH113
+                found.add(path)
+                queue += [path] * (path.suffix.lower() in (".css", ".js", ".mjs") and len(queue) < MOST_FILES_SCANNED)
+    return found
+
+
 def _scan(page: Path, folder: Path, fence: Path | None = None) -> tuple[Path, dict[str, Path], list[Path]]:
     project = project_of(folder, fence)
     outward = [path for path in (folder, *folder.parents) if path.is_relative_to(project)]
@@ -110,8 +128,12 @@ def _stamp(source: Path) -> tuple[int, int] | None:
         return None
 
 
-@lru_cache(maxsize=512)
 def _references(source: Path, stamp: tuple[int, int] | None) -> list[str]:
+    return [each for each in _mentions(source, stamp) if each.startswith(("/", "../")) or each.endswith(("css", "js"))]
+
+
+@lru_cache(maxsize=512)
+def _mentions(source: Path, stamp: tuple[int, int] | None) -> list[str]:
     """`stamp` keeps the cache true: a site's pages all name the same few large files."""
     try:
         if source.stat().st_size > LARGEST_HELD_FILE:
@@ -121,11 +143,7 @@ def _references(source: Path, stamp: tuple[int, int] | None) -> list[str]:
     except OSError:
         return []
     found = dict.fromkeys(unquote(os.fsdecode(match)) for match in _REFERENCE.findall(content))
-    return [
-        reference
-        for reference in found
-        if not reference.startswith("//") and (reference.startswith(("/", "../")) or reference.endswith(("css", "js")))
-    ]
+    return [reference for reference in found if not reference.startswith("//")]
 
 
 def project_of(folder: Path, fence: Path | None = None) -> Path:

@@ -1,16 +1,39 @@
 """Files as they were when first read. A verdict belongs to these bytes."""
 
+import contextlib
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
 
 # Larger files (video, archives) are streamed to the browser and stay out of the hash.
 LARGEST_HELD_FILE = 32 * 2**20
 
 
+# A worker does jobs of several projects at once, each as if it stood where the submitter does.
+_stand_in: ContextVar[Path | None] = ContextVar("working folder", default=None)
+
+
+def working_folder() -> Path:
+    return _stand_in.get() or Path.cwd()
+
+
+@contextlib.contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    token = _stand_in.set(folder)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
+
+
 def display_name(path: Path) -> str:
-    return Path(os.path.relpath(path)).as_posix().encode(errors="replace").decode()
+    return Path(os.path.relpath(path, _stand_in.get())).as_posix().encode(errors="replace").decode()
+
+
+def path_named(name: str) -> Path:
+    return (working_folder() / name).resolve()
 
 
 def jailed(root: Path, name: str) -> Path | None:

@@ -48,6 +48,8 @@ class LocalPage:
     route: str = ""
     # An app's pages share one reading of its files, and so one build.
     files: Snapshot | None = field(default=None, compare=False)
+    # Where the files at hand are too few to tell: see Site.
+    absolute_bases: dict[str, str] | None = field(default=None, compare=False)
 
     @property
     def name(self) -> str:
@@ -65,7 +67,9 @@ class LocalPage:
         if self.app:
             page = self.path.relative_to(self.app.folder).as_posix()
             return Site(self.app.folder, page, self.files or Snapshot(), app=self.app, route=self.route)
-        return site_for(self.path, self.folder, self.root, self.fence)
+        site = site_for(self.path, self.folder, self.root, self.fence)
+        site.absolute_bases = self.absolute_bases or site.absolute_bases
+        return site
 
 
 @dataclass(frozen=True)

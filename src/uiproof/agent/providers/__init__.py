@@ -36,8 +36,13 @@ class ModelChoice:
         return self.name.partition(":")[2]
 
     @property
+    def can_be_shared(self) -> bool:
+        """Whether it is a service, which any worker can ask."""
+        return self.kind not in ("caller", "replay")
+
+    @property
     def uses_own_endpoint(self) -> bool:
-        return bool(self.base_url) and self.kind not in ("caller", "replay")
+        return bool(self.base_url) and self.can_be_shared
 
     @property
     def label(self) -> str:

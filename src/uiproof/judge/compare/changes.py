@@ -61,9 +61,8 @@ class Changes:
     @property
     def beyond_styles(self) -> bool:
         """Whether scripts, markup or data changed."""
-        others = [name for name in self._names if name != PAGE and not name.lower().endswith(STYLE_SUFFIXES)]
-        old, new = ("".join(_STYLE.sub("", side.get(PAGE, "")).split()) for side in (self.old, self.new))
-        return bool(others) or old != new
+        others = (name for name in self._names if not name.lower().endswith(STYLE_SUFFIXES))
+        return any(_unstyled(name, self.old.get(name)) != _unstyled(name, self.new.get(name)) for name in others)
 
     @property
     def styles_may_hide(self) -> bool:
@@ -96,6 +95,11 @@ def _texts(survey: Survey) -> dict[str, str]:
         )[0]
         for name, content in survey.files.items()
     }
+
+
+def _unstyled(name: str, text: str | None) -> str | None:
+    has_blocks = name == PAGE or name.lower().endswith(MARKUP_SUFFIXES)
+    return "".join(_STYLE.sub("", text).split()) if text and has_blocks else text
 
 
 def _holds(texts: dict[str, str], text: str) -> bool:

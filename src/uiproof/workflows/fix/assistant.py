@@ -1,7 +1,7 @@
 """Hands each page that the search has left to the model."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from uiproof.judge.inspection import together
 from uiproof.verdict import conclude, count, diagnostic_of, shorten
 from uiproof.workflows.fix.gate import Gate
 from uiproof.workflows.fix.job import Job
-from uiproof.workflows.fix.standings import Standing, Talk
+from uiproof.workflows.fix.standings import Standing, Standings, Talk
+from uiproof.workspace.snapshot import path_named
 from uiproof.workspace.targets import LocalPage
 
 MOST_FILES_NAMED = 20
@@ -36,16 +37,13 @@ class Assistant:
 
     async def mend_all(self, job: Job, done: Callable[[], object]) -> None:
         """Raises Waiting when the caller is to answer."""
-        # Steps name pages from their common folder, so that a recording plays wherever the pages are.
-        top = Path(os.path.commonpath([page.path.parent for page in job.pages]))
+        names = step_names(job.pages)
 
         async def work(lanes: Iterator[list[LocalPage]]) -> None:
             for page in (page for lane in lanes for page in lane):
                 standing = job.standings[page.name]
                 if self.takes(standing):
-                    name = page.path.relative_to(top).as_posix().encode(errors="replace").decode()
-                    name += f" {page.route}" * page.is_route
-                    standing.talk = await self._converse(job, page, name)
+                    standing.talk = await self.converse(job, page, names[page.name])
                     job.standings.save(standing)
                     done()
 
@@ -53,12 +51,12 @@ class Assistant:
             if standing.talk and self.takes(standing):
                 standing.talk = None
                 job.standings.save(standing)
-        lanes = iter(_lanes(job))
+        lanes = iter(lanes_of(job.pages, job.standings))
         await together(work(lanes) for _ in range(self.at_once))
 
-    async def _converse(self, job: Job, page: LocalPage, name: str) -> Talk:
+    async def converse(self, job: Job, page: LocalPage, name: str) -> Talk:
         standing, model = job.standings[page.name], self.model
-        draft = Draft(page.site().root, job.ledger.files, [Path(each).resolve() for each in standing.loads])
+        draft = Draft(page.site().root, job.ledger.files, [path_named(each) for each in standing.loads])
         gate = Gate(job, page, draft)
 
         async def opening() -> str:
@@ -113,10 +111,17 @@ class Assistant:
         return "\n\n".join(parts)
 
 
-def _lanes(job: Job) -> list[list[LocalPage]]:
+def step_names(pages: Sequence[LocalPage]) -> dict[str, str]:
+    """From the pages' common folder, so that a recording plays wherever the pages are."""
+    top = Path(os.path.commonpath([page.path.parent for page in pages] or [Path()]))
+    paths = (page.path.relative_to(top).as_posix().encode(errors="replace").decode() for page in pages)
+    return {page.name: path + f" {page.route}" * page.is_route for page, path in zip(pages, paths, strict=True)}
+
+
+def lanes_of(pages: Sequence[LocalPage], standings: Standings) -> list[list[LocalPage]]:
     """Pages whose first error lies in the same file go one after another, since mending one may mend them all."""
     lanes: dict[str, list[LocalPage]] = {}
-    for page in job.pages:
-        places = (error.location.file for error in job.standings[page.name].before.errors if error.location)
+    for page in pages:
+        places = (error.location.file for error in standings[page.name].before.errors if error.location)
         lanes.setdefault(str(page.app or next(places, page.name)), []).append(page)
     return list(lanes.values())

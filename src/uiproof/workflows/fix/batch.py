@@ -11,6 +11,7 @@ from pathlib import Path
 from uiproof.judge.compare.survey import Survey
 from uiproof.judge.inspection import Bench, together
 from uiproof.verdict import Picture, Verdict
+from uiproof.workflows.fix.combining import groups_of
 from uiproof.workflows.fix.repair import Attempt, judge_copy, repair
 from uiproof.workflows.fix.sharing import Sharing
 from uiproof.workspace.apps import App
@@ -39,10 +40,16 @@ class Progress:
 
 class Batch:
     def __init__(
-        self, bench: Bench, turns: asyncio.Semaphore, pages: Sequence[LocalPage], sharing: Sharing, keep: Keep | None
+        self,
+        bench: Bench,
+        turns: asyncio.Semaphore,
+        files: Snapshot,
+        pages: Sequence[LocalPage],
+        sharing: Sharing,
+        keep: Keep | None,
     ) -> None:
         """`keep` is handed each page's screenshots, "before" and "after"; without it none are taken."""
-        self.original = self.copy = Snapshot()
+        self.original = self.copy = files
         self.progress: dict[str, Progress] = {}
         self._bench = bench
         self._turns = turns
@@ -74,18 +81,9 @@ class Batch:
 
     def groups(self) -> list[list[Progress]]:
         """Pages joined by the changed files that they load. Each group's changes stand or fall together."""
-        groups: list[tuple[set[Path], list[Progress]]] = []
-        for each in self.progress.values():
-            if paths := self.copy.changes.keys() & each.judged.keys():
-                joined = [group for group in groups if group[0] & paths]
-                groups = [group for group in groups if not group[0] & paths]
-                groups.append(
-                    (
-                        paths.union(*(group[0] for group in joined)),
-                        [*(other for group in joined for other in group[1]), each],
-                    )
-                )
-        return [pages for _, pages in groups]
+        touched = {name: self.copy.changes.keys() & each.judged.keys() for name, each in self.progress.items()}
+        groups = groups_of({name: paths for name, paths in touched.items() if paths})
+        return [[self.progress[name] for name in names] for _, names in groups]
 
     async def _repair(self, page: LocalPage, *, edit: bool = True) -> None:
         # An app's routes load the same files, so two repairs at once would only undo each other.

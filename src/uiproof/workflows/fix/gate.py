@@ -18,7 +18,7 @@ from uiproof.workflows.fix.sharing import MOST_BYSTANDERS
 from uiproof.workspace.edits import unified_diff
 from uiproof.workspace.promotion import Change, StaleError
 from uiproof.workspace.protected import is_protected, is_source
-from uiproof.workspace.snapshot import Snapshot, display_name
+from uiproof.workspace.snapshot import Snapshot, display_name, path_named
 from uiproof.workspace.targets import LocalPage, why_not_a_page
 
 # Neither an unavailable browser nor a file that changed meanwhile is the model's doing, so the gate tries again itself.
@@ -61,7 +61,7 @@ class Gate:
     def for_model(self, text: str) -> str:
         """With files named from the top of the copy, as the tools take them."""
         root, loads = self._draft.root, self._job.standings[self._page.name].loads
-        names = {name: Path(name).resolve().relative_to(root).as_posix() for name in loads if _lies_in(name, root)}
+        names = {name: path_named(name).relative_to(root).as_posix() for name in loads if _lies_in(name, root)}
         names[f"{display_name(root)}/"] = ""
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(rf"(?<![\w./-])(?:{longest_first})", lambda found: names[found[0]], text)
@@ -181,6 +181,7 @@ class Gate:
             standing.loads = [display_name(path) for path in trial.after.loaded]
             if changes:
                 standing.changed = standing.changed_by_model = True
+                standing.after_side = "after"
                 standing.pictures["after"] = job.run.keep_pictures(
                     standing.number, "after", trial.after.judged.pictures
                 )
@@ -197,7 +198,7 @@ def _diff(changes: list[Change]) -> bytes:
 
 
 def _lies_in(name: str, root: Path) -> bool:
-    return Path(name).resolve().is_relative_to(root)
+    return path_named(name).is_relative_to(root)
 
 
 def _unavailable(verdict: Verdict) -> UnavailableError:

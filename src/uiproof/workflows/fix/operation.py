@@ -1,7 +1,7 @@
 """A run of fix: the search, then a model on what is left, then the report."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,8 @@ from uiproof.workspace.targets import LocalPage
 
 if TYPE_CHECKING:
     from uiproof.workflows.fix.assistant import Assistant
+    from uiproof.workflows.fix.queued import Queued
+    from uiproof.workflows.jobs.dispatch import Dispatch
 
 Stage = Callable[[str, int], Callable[[], object]]
 
@@ -41,6 +43,10 @@ class Repairs:
     assistant: "Assistant | None" = None
     # Every model that the run has used.
     models: Sequence[str] = ()
+    # With this, pages go to workers.
+    open_queue: "Callable[[], Awaitable[Dispatch]] | None" = None
+    budget: int | None = None
+    _queued: "Queued | None" = None
 
     async def carry_out(
         self, pages: Sequence[LocalPage], neighbours: Sequence[LocalPage], skipped: Sequence[Skipped]
@@ -48,6 +54,10 @@ class Repairs:
         resumed = SEARCH in self.journal
 
         async def search() -> list[Standing]:
+            # It keeps each page's standing as that comes.
+            if self.open_queue:
+                await (await self._queue(pages)).search()
+                return []
             done = self.stage("Repairing", len(pages))
             return await search_all(
                 self.bench, self.turns, pages, Sharing(pages, neighbours), self.ledger, self.run, done
@@ -57,7 +67,12 @@ class Repairs:
         # A page that has been added since the run began is no part of it.
         pages = [page for page in pages if page.name in standings]
         left = {name for name, each in standings.items() if self.assistant and self.assistant.takes(each)}
-        if self.assistant and self.run and pages and left:
+        if self.assistant and left and self.open_queue and self.assistant.model.choice.can_be_shared:
+            queued = await self._queue(pages)
+            queued.standings.update(standings)
+            await queued.mend(self.assistant, self.budget)
+            standings.update(queued.standings)
+        elif self.assistant and self.run and pages and left:
             from uiproof.agent.providers.caller import Waiting
 
             bench, sharing = replace(self.bench, confined=True), Sharing(pages, neighbours)
@@ -70,6 +85,15 @@ class Repairs:
                 report.request = waiting.request
                 return report
         return self._finish(standings, skipped)
+
+    async def _queue(self, pages: Sequence[LocalPage]) -> "Queued":
+        assert self.open_queue and self.run
+        if not self._queued:
+            dispatch = await self.open_queue()
+            from uiproof.workflows.fix.queued import Queued
+
+            self._queued = Queued(dispatch, self.run, self.journal, self.ledger, pages, self.bench.may_change)
+        return self._queued
 
     def _waiting(self, standings: Standings, unreported: set[str]) -> FixReport:
         """Its results are the pages that have been settled since the caller last heard."""
@@ -94,14 +118,17 @@ class Repairs:
         if run := self.run:
             html, redact = HtmlReport(run.folder), Redactor()
             for standing, result in zip(standings.values(), results, strict=True):
-                sides = ("before", "after") if standing.changed else ("before",)
+                sides = {"before": "before"} | ({"after": standing.after_side} if standing.changed else {})
                 pictures = {
-                    side: run.pictures(standing.number, side, standing.pictures.get(side, [])) for side in sides
+                    side: run.pictures(standing.number, name, standing.pictures.get(side, []))
+                    for side, name in sides.items()
                 }
                 html.add_repair(result, standing.before, pictures, redact(standing.patch))
             report.report = display_name(html.finish(report))
             broken_off = any(each.talk and each.needs_model(task=self.has_task) for each in standings.values())
             run.record.resumable = broken_off and bool(self.assistant)
+            if self._queued and run.record.resumable:
+                report.summary += "; paused"
             run.keep_text("patch.diff", patch)
             run.finish(report)
         return report

@@ -24,8 +24,9 @@ async def search_all(
     ledger: Ledger,
     run: Run | None,
     done: Callable[[], object],
+    first: int = 1,
 ) -> list[Standing]:
-    numbers = {page.name: number for number, page in enumerate(pages, 1)}
+    numbers = {page.name: number for number, page in enumerate(pages, first)}
     pictures: dict[str, dict[str, list[Picture]]] = {page.name: {} for page in pages}
 
     def keep(page: LocalPage, side: str, taken: list[Picture]) -> None:
@@ -33,7 +34,7 @@ async def search_all(
         pictures[page.name][side] = run.keep_pictures(numbers[page.name], side, taken)
         run.event("judged", page=page.name, side=side)
 
-    batch = Batch(bench, turns, pages, sharing, keep if run else None)
+    batch = Batch(bench, turns, ledger.files(), pages, sharing, keep if run else None)
     await batch.run(done)
     kept, notes = _keep(batch, ledger)
     standings = []

@@ -1,10 +1,13 @@
 """Which other pages of a project load a file, since a change to it is theirs too."""
 
+import contextlib
 import os
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import unquote_to_bytes
 
 from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.workspace.protected import is_protected
@@ -14,6 +17,8 @@ from uiproof.workspace.targets import LocalPage, files_under, why_not_a_page
 # With more pages than this to judge for one file's sake, the repair is written into the page instead.
 MOST_BYSTANDERS = 25
 GO_BETWEENS = (".css", ".js", ".mjs")
+# The last word of a name with its suffix, which is the same however the rest is spelt or encoded.
+_ENDING = re.compile(rb"(?<!\w)\w{0,200}+\.(?i:css|m?js|json|svg|x?html?)(?!\w)")
 
 
 class Sharing:
@@ -27,7 +32,7 @@ class Sharing:
         targets = [page for page in targets if not page.app]
         self._targets = {page.path.resolve() for page in targets}
         self._projects = {page.root or project_of(page.folder, page.fence): page for page in targets}
-        self._files = cache(lambda project: list(files_under(project, (*PAGE_SUFFIXES, *GO_BETWEENS))))
+        self._index = cache(_index_of)
         self.bystanders = cache(self._bystanders)
 
     def may_edit(self, path: Path) -> bool:
@@ -62,19 +67,23 @@ class Sharing:
 
     def _naming(self, path: Path, project: Path) -> list[Path]:
         """The pages that hold the file's name, or the name of a sheet or script that does. A quick first cut."""
-        pages = [file for file in self._files(project) if file.suffix.lower() in PAGE_SUFFIXES]
-        others = [file for file in self._files(project) if file.suffix.lower() in GO_BETWEENS]
-        names: set[str] = set()
-        added = {path.name}
-        while added:
-            names |= added
-            added = {file.name for file in others if file.name not in names and _mentions(file, added)}
-        return [file for file in pages if _mentions(file, names)]
+        index, found, endings = self._index(project), set[Path](), [_ending(path.name)]
+        for ending in endings:
+            new = index.get(ending, set()) - found
+            found |= new
+            endings += [_ending(file.name) for file in new if file.suffix.lower() in GO_BETWEENS]
+        return sorted(file for file in found if file.suffix.lower() in PAGE_SUFFIXES)
 
 
-def _mentions(file: Path, names: set[str]) -> bool:
-    try:
-        content = file.read_bytes().replace(b"\0", b"")
-    except OSError:
-        return False
-    return any(os.fsencode(name) in content or quote(name).encode() in content for name in names)
+def _index_of(project: Path) -> dict[bytes, set[Path]]:
+    """By the ending of a file's name, the pages, sheets and scripts that hold it. Each is read once for all names."""
+    index: dict[bytes, set[Path]] = defaultdict(set)
+    for file in files_under(project, (*PAGE_SUFFIXES, *GO_BETWEENS)):
+        with contextlib.suppress(OSError):
+            for ending in set(_ENDING.findall(unquote_to_bytes(file.read_bytes().replace(b"\0", b"")))):
+                index[ending].add(file)
+    return index
+
+
+def _ending(name: str) -> bytes:
+    return next(reversed(_ENDING.findall(os.fsencode(name))), b"")

@@ -26,6 +26,10 @@ class Talk(msgspec.Struct, kw_only=True):
     # The model or the browser broke it off. A resumed run takes it up again.
     failure: Diagnostic | None = None
 
+    @classmethod
+    def broken_off(cls, failure: Diagnostic | None) -> "Talk":
+        return cls(rounds=0, tokens=0, tokens_estimated=False, transcript="", failure=failure)
+
 
 class Standing(msgspec.Struct, kw_only=True):
     # Its place in the run, from 1.
@@ -43,6 +47,9 @@ class Standing(msgspec.Struct, kw_only=True):
     patch: str = ""
     note: str | None = None
     talk: Talk | None = None
+    # In a queued run: the last pass that it has been through, and the name that its "after" screenshots go by.
+    step: str = ""
+    after_side: str = "after"
 
     @property
     def name(self) -> str:
@@ -74,7 +81,7 @@ class Standing(msgspec.Struct, kw_only=True):
         result.note = self.note
         if talk:
             result.rounds, result.tokens, result.tokens_estimated = talk.rounds, talk.tokens, talk.tokens_estimated
-            result.transcript = talk.transcript
+            result.transcript = talk.transcript or None
             if not verdict.valid:
                 result.note, result.last_patch = talk.stopped or self.note, talk.last_patch
         return result
@@ -85,10 +92,11 @@ class Standings(dict[str, Standing]):
 
     def __init__(self, journal: Journal, searched: Iterable[Standing]) -> None:
         later = (journal.read(step, Standing) for step in journal.steps(PAGE))
-        super().__init__({each.name: each for each in (*searched, *later)})
+        super().__init__({each.name: each for each in sorted((*searched, *later), key=lambda each: each.number)})
         self._journal = journal
 
     def save(self, standing: Standing) -> None:
+        self[standing.name] = standing
         self._journal.record(PAGE + standing.name, standing)
 
 

@@ -1,0 +1,1 @@
+"""Durable jobs, on DBOS. Nothing imports this until a batch needs it."""
