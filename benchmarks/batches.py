@@ -1,7 +1,7 @@
 """The queue on real pages, against a throw-away PostgreSQL. FOLDER is copied, and judged offline.
 
 python benchmarks/batches.py chaos FOLDER        fix, while workers, browsers and the submitter are killed at random
-python benchmarks/batches.py cost FOLDER...      a plain check beside a queued one: time, memory, and the database's part
+python benchmarks/batches.py cost FOLDER...      a plain check beside a queued one: time, memory, database
 python benchmarks/batches.py throughput ROUNDS   1 worker beside 16, with a scripted model that takes 2 s a reply
 """
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from pathlib import Path
 
 import apps
@@ -213,7 +214,7 @@ throw new Error("Saw " + fs.readFileSync(".env", "utf8").replaceAll("\\n", " ") 
 
 def test_a_framework_with_a_server_is_not_taken_for_its_templates():
     write({"package.json": '{"dependencies": {"next": "16"}}', "public/index.html": page("<p>Hello")})
-    with pytest.raises(uiproof.InputError, match=r"uses next.*start ="):
+    with pytest.raises(uiproof.InputError, match=r"uses next.*`start` and `url`"):
         uiproof.check(".")
 
 
@@ -237,3 +238,40 @@ def test_only_real_tags_are_found_and_tracing_moves_no_line(name, text, found):
     assert [tag.name for tag in tags_in(name, text)] == found.split()
     assert all(text[tag.start] + text[tag.opened - 1] == "<>" for tag in tags_in(name, text))
     assert TRACE.sub("", traced(name, text)) == text != traced(name, text) and "<mesh data" not in traced(name, text)
+
+
+def test_a_multi_page_app_is_built_however_its_pages_are_named_and_with_its_scripts_options(warm):
+    script = 'import "./wide.css";\nnew URL(import.meta.env.VITE_API);\ndocument.body.innerHTML = "<p>Admin";'
+    inputs = 'export default { build: { rolldownOptions: { input: ["web/index.html", "web/admin/index.html"] } } };'
+    admin = page('<script type="module" src="./m.js"></script>')
+    home = page('<p><a href="/left-out.html">More</a> and <a href="/docs/">the docs</a>')
+    apps.make(
+        {
+            "web/vite.config.js": inputs,
+            "web/index.html": home,
+            "web/left-out.html": page("<p>More"),
+            "web/admin/index.html": admin,
+        }
+    )
+    write(
+        {
+            "web/admin/m.js": script,
+            "web/admin/wide.css": "p { width: 600px }",
+            "web/public/docs/index.html": page("<p>Docs", "p { width: 600px }"),
+        }
+    )
+    edit("package.json", "vite build", "tsc && VITE_API=https://api.example vite build web --mode=demo")
+    for target in ("web/admin", "web/admin/index.html"):
+        assert [place(each) for each in warm.check(target).errors] == ["web/admin/wide.css:1:5"]
+    errors = {verdict.target.name: verdict.errors for verdict in run(warm).results}
+    assert "the build leaves it out" in errors["web/index.html /left-out.html"][0].suggestion
+    assert place(errors["web/index.html /docs/"][0]) == "web/public/docs/index.html:5:5"
+
+
+def test_a_prefix_of_tailwinds_is_kept_and_an_unknown_route_is_noted(warm):
+    apps.make(REACT)
+    edit("src/index.css", '"tailwindcss"', '"tailwindcss" prefix(tw)')
+    edit("src/Home.tsx", '"mt-2"', '"tw:w-[600px]"')
+    assert warm.run(warm.checker().fix(".", no_model=True)).status.startswith("passed")
+    assert re.search(r'"tw:w-\[600px\] tw:\S*max-w-full"', Path("src/Home.tsx").read_text())
+    assert "No routes matched" in run(warm, routes=["/nowhere"]).text()

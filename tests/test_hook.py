@@ -187,6 +187,17 @@ def test_an_app_is_built_and_a_route_stays_judged_when_its_link_goes():
     assert stop() == {}
 
 
+def test_an_agent_that_has_wandered_off_is_judged_by_its_project(tmp_path_factory):
+    write({"index.html": SOUND, "site/package.json": '{"dependencies": {"astro": "5"}}', "site/public/a.html": WIDE})
+    commit()
+    start()
+    write({"site/src/pages/post.md": "# News"})
+    assert "The app in site needs a start command" in stop()["systemMessage"]
+    assert cli("check", ".").stdout.endswith("1 page: 1 passed; 1 app not judged (no start command)\n")
+    write({"index.html": WIDE})
+    assert "On index.html:" in stop(cwd=str(tmp_path_factory.mktemp("elsewhere")))["reason"]
+
+
 def everything():
     return {path.as_posix(): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -18,7 +19,12 @@ Outcome = Literal["already_ok", "fixed", "manual_review_required", "unavailable"
 
 SCHEMA_VERSION = 1
 MOST_TEXT_ENTRIES = 10
-PAST_THE_LIMIT = "route past the limit"
+PAST_THE_LIMIT, NEEDS_A_SERVER = "route past the limit", "app with no start command"
+# By a reason for skipping: what was skipped, and how the summary says so.
+_SKIPPED = {
+    PAST_THE_LIMIT: ("route", "not judged (alike, or past the limit)"),
+    NEEDS_A_SERVER: ("app", "not judged (no start command)"),
+}
 LONGEST_EXCERPT = 160
 # A proven fault outranks a page that could not be judged: there is something to mend either way.
 WORST_FIRST: tuple[Status, ...] = ("failed", "unavailable", "passed_with_warnings", "passed")
@@ -310,12 +316,8 @@ def summarise(results: Sequence[Verdict], skipped: Sequence[Skipped] = ()) -> Re
         summary += f"; {count(ignored, 'finding')} ignored"
     if old := old_errors_in(results):
         summary += f"; {count(old, 'old error')}"
-    if skipped:
-        routes = sum(each.reason == PAST_THE_LIMIT for each in skipped)
-        summary += f"; {count(len(skipped) - routes, 'file')} skipped (templates or fragments)" * (
-            routes < len(skipped)
-        )
-        summary += f"; {count(routes, 'route')} not judged (alike, or past the limit)" * bool(routes)
+    kinds = Counter(_SKIPPED.get(each.reason, ("file", "skipped (templates or fragments)")) for each in skipped)
+    summary += "".join(f"; {count(number, noun)} {how}" for (noun, how), number in kinds.items())
     status = worst(verdict.status for verdict in results)
     return Report(status=status, summary=summary, results=results, skipped=list(skipped))
 

@@ -311,7 +311,11 @@ class Journal:
             self.errors[key] = message
 
     def _logged(self, event: Json) -> None:
-        if event["type"] not in ("error", "assert") or event["executionContextId"] in self._foreign_contexts:
+        # React Router draws nothing for an address that it does not know, and only warns.
+        lost = event["type"] == "warning" and any(
+            "No routes matched" in str(each.get("value")) for each in event["args"][:1]
+        )
+        if not (lost or event["type"] in ("error", "assert")) or event["executionContextId"] in self._foreign_contexts:
             return
         callers = frames_of(event.get("stackTrace"))
         error = next((argument for argument in event["args"] if argument.get("subtype") == "error"), None)

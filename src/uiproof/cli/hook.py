@@ -5,7 +5,7 @@ import json
 import os
 import sys
 
-from uiproof.workflows.hook.worktree import Worktree, is_settled, nearest_with, session_folder
+from uiproof.workflows.hook.worktree import Worktree, began_in, is_settled, nearest_with, session_folder
 
 HOOK_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "cursor": ".cursor/hooks.json"}
 PASS_ON = "Tell the user the following in your own words, then stop. Edit nothing for it.\n"
@@ -23,7 +23,8 @@ def answer(agent: str) -> None:
 
 
 def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
-    project = _project(agent, event)
+    session = str(event.get("conversation_id") or event.get("session_id") or "")
+    project = _project(agent, event, session)
     if agent == "claude" and "cursor_version" in event:
         # Cursor runs Claude Code's hooks as well as its own.
         if _has_hook(project, "cursor"):
@@ -32,7 +33,7 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
     name = str(event.get("hook_event_name", "stop")).lower()
     if name not in ("sessionstart", "stop") or event.get("status", "completed") != "completed":
         return {}
-    folder = session_folder(str(event.get("conversation_id") or event.get("session_id") or ""), project)
+    folder = session_folder(session, project)
     tree = Worktree(project)
     if name == "stop" and is_settled(folder, tree):
         return {}
@@ -41,7 +42,7 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
 
     record = Record(folder, tree)
     if name == "sessionstart":
-        record.begin()
+        record.begin(session)
         return {}
     state, turn = record.state, str(event.get("turn_id") or event.get("prompt_id") or "")
     if state.passing_on:
@@ -74,12 +75,12 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
     return {"followup_message": PASS_ON + decision.notice}
 
 
-def _project(agent: str, event: dict[str, object]) -> str:
+def _project(agent: str, event: dict[str, object], session: str) -> str:
     """Where the hook is set up. An agent may have moved to another folder, or into a worktree."""
     roots = event.get("workspace_roots")
     given = os.environ.get("CLAUDE_PROJECT_DIR") or (roots[0] if isinstance(roots, list) and roots else None)
     here = os.path.realpath(str(event.get("cwd") or given or os.getcwd()))
-    found = nearest_with(HOOK_FILES[agent], here) or given or nearest_with("uiproof.toml", here)
+    found = nearest_with(HOOK_FILES[agent], here) or began_in(session) or given or nearest_with("uiproof.toml", here)
     return os.path.realpath(found or nearest_with(".git", here) or here)
 
 

@@ -103,6 +103,9 @@ async def _look_at(bench: Bench, page: LocalPage, built: Built) -> _Seen:
     with contextlib.suppress(*NOT_THE_PAGE, UnbuiltError, TimeoutError, RestlessError):
         async with Inspection(bench, page).tab(bench.profile.viewports[-1]) as tab:
             await tab.load()
+            # A link to nothing is a fault, which judging its page will report.
+            if any(each.kind == "Document" and each.main_frame and each.status for each in tab.journal.failures()):
+                return _Seen()
             facts = await tab.probe("links")
             top = built.url.rstrip("/") + "/" if built.url else urljoin(tab.url, built.base)
             here, *links = (_route_at(url, top, built) for url in (facts["here"], *facts["found"]))

@@ -60,7 +60,11 @@ class View:
         if self.tab.built and url.startswith(SOURCE):
             return display_name(self.tab.built.path_of(url.removeprefix(SOURCE)))
         if self.tab.mount and (file := self.file_of(url)):
-            if self.tab.built and (file.startswith(OUT) or not self.tab.journal.is_own(url)):
+            if self.tab.built and (
+                file.startswith(OUT)
+                or (not self.tab.mount.site.path(file) and file.endswith(".html"))
+                or not self.tab.journal.is_own(url)
+            ):
                 return urlsplit(url).path
             return display_name(self.tab.mount.site.root / file)
         plain = without_credentials(url).partition("#")[0].partition("?")[0]

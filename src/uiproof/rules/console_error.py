@@ -1,6 +1,7 @@
 """The page called `console.error`, or a `console.assert` failed.
 
-Frameworks report real faults this way, such as an error that they caught for you. Warnings and logs do not count.
+Frameworks report real faults this way, such as an error that they caught for you. Warnings and logs do not count,
+except React Router's that no route matches.
 
 ```js
 load().catch((error) => console.error(error));

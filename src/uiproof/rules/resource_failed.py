@@ -85,6 +85,11 @@ async def _is_missed(view: View, request: Request) -> bool:
 
 
 def _advice(view: View, request: Request) -> str:
+    if (request.status or 0) >= 500 and not view.tab.mount:
+        return "The address is right, and the server failed. Its log says where."
+    built = view.tab.built if view.tab.mount and request.kind == "Document" else None
+    if built and built.path_of(built.source_of(urlsplit(request.url).path.removeprefix(built.base))).is_file():
+        return "The page is there, but the build leaves it out. Add it to the inputs in Vite's configuration."
     if view.tab.mount and (name := view.file_of(request.url)):
         root = view.tab.mount.site.root
         if request.method not in ("GET", "HEAD"):

@@ -56,7 +56,8 @@ async def build(tree: Tree, place: Workplace) -> tuple[Built, list[str]]:
     sources = {
         name: content
         for name, content in tree.sources.items()
-        if (answer.faults or name in read or name.endswith(STYLE_SUFFIXES)) and name not in answer.configuration
+        if (answer.faults or name in read or name.endswith(STYLE_SUFFIXES) or "tailwind.config" in name)
+        and name not in answer.configuration
     }
     built = Built(app.folder, sources, outputs=answer.outputs, traced=texts, places=answer.places)
     built.base, built.pages, built.public, built.proxied = answer.base, answer.root, answer.public, answer.proxied
@@ -76,16 +77,17 @@ def _traced(tree: Tree) -> dict[str, str]:
 
 async def _run(tree: Tree, place: Workplace, texts: dict[str, str]) -> _Answer:
     with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as answer:
+        options, variables = tree.app.vite_call()
         out = tempfile.mkdtemp(dir=place.scratch)
         job = {
             "traced": texts,
-            "options": tree.app.vite_options(),
+            "options": options,
             "out": out,
             "answer": answer.fileno(),
         }
         (file := Path(f"{out}.json")).write_bytes(msgspec.json.encode(job))
         command = [str(install.node()), "--no-warnings", str(SCRIPTS / "build.mjs"), str(file)]
-        async with place.running(command, log, answer.fileno()) as process:
+        async with place.running(command, log, answer.fileno(), **variables) as process:
             try:
                 await asyncio.wait_for(process.wait(), BUILD_SECONDS)
             except TimeoutError:

@@ -49,7 +49,7 @@ class Workplace:
 
     @contextlib.asynccontextmanager
     async def running(
-        self, command: Sequence[str], log: IO[bytes], *descriptors: int, **variables: str
+        self, command: Sequence[str], log: IO[bytes], /, *descriptors: int, **variables: str
     ) -> AsyncIterator[asyncio.subprocess.Process]:
         ours, theirs = socket.socketpair()
         with ours, theirs:

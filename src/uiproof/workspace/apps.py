@@ -68,16 +68,22 @@ class App:
         tools = (tool for folder in self.ancestry() for lock, tool in INSTALLERS.items() if (folder / lock).exists())
         return f"{next(tools, 'npm')} install"
 
-    def vite_options(self) -> dict[str, str]:
-        """What the project's build script passes to Vite."""
+    def vite_call(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The options and the variables that the project's build script gives Vite."""
         scripts = _manifest(self.folder).scripts
-        commands = (re.search(r"\bvite build\b([^&|;]*)", str(scripts.get(name))) for name in ("build", "build-only"))
+        calls = (
+            re.search(r"([^&|;]*)\bvite build\b([^&|;]*)", str(scripts.get(name))) for name in ("build", "build-only")
+        )
         try:
-            words = shlex.split(next((found[1] for found in commands if found), "").replace("=", " "))
+            before, after = map(shlex.split, next((found.groups() for found in calls if found), ("", "")))
         except ValueError:
-            return {}
+            return {}, {}
+        words = [part for word in after for part in (word.split("=", 1) if word.startswith("-") else [word])]
         names = {"--mode": "mode", "-m": "mode", "--base": "base", "--config": "configFile", "-c": "configFile"}
-        return {names[flag]: value for flag, value in itertools.pairwise(words) if flag in names}
+        options = {names[flag]: value for flag, value in itertools.pairwise(words) if flag in names}
+        roots = (word for last, word in itertools.pairwise(["", *words]) if "-" not in (last[:1], word[:1]))
+        options |= {"root": root} if (root := next(roots, None)) else {}
+        return options, {found[1]: found[2] for word in before if (found := re.fullmatch(r"(\w+)=([^$]*)", word))}
 
 
 def vite_app(folder: Path) -> App | None:
@@ -93,8 +99,7 @@ def refuse_if_served(folder: Path) -> None:
     if framework := App(folder).server_framework():
         raise InputError(
             f"{display_name(folder / 'package.json')} uses {framework}, whose pages come from its own server. "
-            f"Check that server's URL; or in {FILE_NAME} beside it write "
-            'start = "npm run dev" and url = "http://localhost:3000", and run `uiproof trust` there.'
+            f"Check that server's URL; or run `uiproof init` there, or write `start` and `url` in its {FILE_NAME}."
         )
 
 

@@ -56,8 +56,15 @@ def past_of(baseline: str, targets: Sequence[str]) -> Past:
     return of_revision(Path(top), tree)
 
 
-def names_changed(top: Path, old: str, new: str) -> list[str]:
-    return os.fsdecode(_git(top, "diff-tree", "-r", "-z", "--name-only", old, new).stdout).split("\0")[:-1]
+def names_changed(top: Path, old: str | None, new: str | None) -> list[str]:
+    """None stands for no commit yet."""
+    commits = list(filter(None, (old, new)))
+    listed = (
+        _git(top, "diff-tree" if old and new else "ls-tree", "-r", "-z", "--name-only", *commits).stdout
+        if commits
+        else b""
+    )
+    return os.fsdecode(listed).split("\0")[:-1]
 
 
 def of_revision(top: Path, tree: str) -> Past:

@@ -14,7 +14,7 @@ import webencodings
 from uiproof.errors import InputError
 from uiproof.settings import FILE_NAME
 from uiproof.suffixes import PAGE_SUFFIXES
-from uiproof.verdict import Skipped, count
+from uiproof.verdict import NEEDS_A_SERVER, Skipped, count
 from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
 from uiproof.workspace.site import Site, site_for
 from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name, jailed
@@ -22,9 +22,9 @@ from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_SOURCE_SCRIPT = re.compile(
-    rb"""<script[^<>]*\ssrc=["']?(?:[^"'<>]*\.(?:[jt]sx|ts)|[./]*(?:src/[^"'<>]*|main\.js))["' >]"""
-)
+_OUTPUT = re.compile(r"dist.*|build|out|public|coverage|storybook-static")
+# A module, unless its name has a bundler's hash.
+_SOURCE_SCRIPT = re.compile(rb"""<script(?=[^<>]*\stype=["']?module)(?![^<>]*assets/[^<>]*[-.][\w-]{8}\.js)""")
 _DOCUMENT = re.compile(r"<(?:!doctype|html|head|body|title|frameset)[\s>]", re.IGNORECASE)
 # Template syntax in these places is a sample or the business of a client-side library.
 _VERBATIM = re.compile(
@@ -136,16 +136,21 @@ def _expand(target: str, root: Path | None, started: App | None, skipped: list[S
         return [_local(path, path.parent, root)]
     if started and started.folder == path:
         return [LocalPage(path / FILE_NAME, path, app=started)]
-    files = list(files_under(path, PAGE_SUFFIXES))
+    found = list(files_under(path, (*PAGE_SUFFIXES, ".json")))
+    files = [file for file in found if file.suffix.lower() != ".json"]
+    pages: list[Page] = []
+    # With a root, the user has said how the files are to be served.
     if not root:
         refuse_if_served(path)
-    # With a root, the user has said how the files are to be served.
-    apps = {} if root else _apps_among(files, path)
-    pages: list[Page] = [LocalPage(entry, app.folder, app=app) for app, entry in apps.items()]
+        served = [file.parent for file in found if file.name == "package.json" and App(file.parent).server_framework()]
+        skipped += [Skipped(display_name(folder), NEEDS_A_SERVER) for folder in served]
+        files = [file for file in files if not any(file.is_relative_to(folder) for folder in served)]
+        in_apps, files = _apps_among(files, path)
+        pages += in_apps
+        if served and not pages and not files:
+            refuse_if_served(served[0])
     passed_over = 0
     for file in files:
-        if any(file.is_relative_to(app.folder) for app in apps):
-            continue
         leaves_root = file.is_symlink() and not jailed(root or path, os.path.relpath(file, root or path))
         if leaves_root or is_report(file):
             continue
@@ -161,15 +166,19 @@ def _expand(target: str, root: Path | None, started: App | None, skipped: list[S
     return pages
 
 
-def _apps_among(files: list[Path], top: Path) -> dict[App, Path]:
-    """The Vite projects that these pages belong to, each with the page nearest to its folder."""
-    apps: dict[App, Path] = {}
-    app_in = cache(vite_app)
+def _apps_among(files: list[Path], top: Path) -> tuple[list[LocalPage], list[Path]]:
+    """Each Vite project beneath `top` as one page, the sources of one that `top` lies in, and the other files."""
+    pages: dict[object, LocalPage] = {}
+    app_in, plain = cache(vite_app), []
     for file in sorted(files, key=lambda file: (len(file.parts), file.name != "index.html")):
         within = (folder for folder in file.parents if folder.is_relative_to(top))
-        if app := next(filter(None, map(app_in, within)), None) or _app_built_from(file, app_in):
-            apps.setdefault(app, file)
-    return apps
+        if app := next(filter(None, map(app_in, within)), None):
+            pages.setdefault(app, LocalPage(file, app.folder, app=app))
+        elif app := _app_built_from(file, app_in):
+            pages[file] = LocalPage(file, app.folder, app=app, route=f"/{file.name}")
+        else:
+            plain.append(file)
+    return list(pages.values()), sorted(plain)
 
 
 def _app_built_from(page: Path, app_in: Callable[[Path], App | None] = vite_app) -> App | None:
@@ -177,7 +186,8 @@ def _app_built_from(page: Path, app_in: Callable[[Path], App | None] = vite_app)
     folder = next((folder for folder in page.parents if (folder / "package.json").is_file()), None)
     if not folder or not (app := app_in(folder)):
         return None
-    return app if page.parent == folder or _SOURCE_SCRIPT.search(page.read_bytes()) else None
+    as_it_is = _OUTPUT.fullmatch(page.relative_to(folder).parts[0]) or not _SOURCE_SCRIPT.search(page.read_bytes())
+    return None if as_it_is and page.parent != folder else app
 
 
 def _remote(url: str) -> RemotePage:

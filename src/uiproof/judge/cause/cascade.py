@@ -141,7 +141,14 @@ class Cascade:
 
     async def _place_in_rule(self, declaration: Declaration, rule: Json) -> Span | None:
         record, authored = declaration.record, self._sources.authored.values()
-        if not authored and not await self.is_generated(rule):
+        sheet = (await self.sheets()).get(rule["styleSheetId"], {})
+        # An app's public files are served as they are written.
+        served = (
+            await self._sources.get(sheet["sourceURL"])
+            if authored and self._tab.mount and sheet.get("sourceURL")
+            else None
+        )
+        if (served or not authored) and not await self.is_generated(rule):
             return await self.place_in_sheet(rule, record["range"], record["text"])
         file, marked = await self._marked(rule, record["range"])
         if marked and re.match(rf"{re.escape(declaration.name)}\s*:|@apply\b", marked.text):

@@ -115,6 +115,8 @@ class Explainer:
 
     async def _reference(self, request: Request, finding: Finding) -> Span | None:
         """Where the failed address is written."""
+        if self.sources.authored and (request.status or 0) >= 500:
+            return None
         parts = urlsplit(request.url)
         # An image optimiser has the file's own address in its query.
         file = parse_qs(parts.query).get("url", [parts.path])[0].rpartition("/")[2]

@@ -115,7 +115,8 @@ class Sources:
 
     async def page(self) -> Source | None:
         tab = self._view.tab
-        if tab.built and tab.mount:
+        # A public page is its own source.
+        if tab.built and tab.mount and not tab.mount.site.path(self._view.file_of(tab.journal.url) or OUT):
             return self.authored.get(tab.mount.site.page)
         return await self.get(tab.journal.url)
 

@@ -98,6 +98,8 @@ class Leeway:
     # Content has moved behind tabs or a menu, so a result may be in the page without showing yet.
     tucked_away: bool
     rearranged: bool
+    # Words that were out of reach before the repair, and so seemed to go whenever the page came back.
+    regained: frozenset[str]
 
     def excuses(self, was: Effect, now: Effect) -> bool:
         touched = {*now.appeared, *now.vanished} - {*was.appeared, *was.vanished}
@@ -111,6 +113,7 @@ def _leeway(old: Player, new: Player, *, mended: bool) -> Leeway:
         mended_words=frozenset(gone + come if mended else ()),
         mended_figures=mended and any(letter.isdigit() for word in gone for letter in word),
         tucked_away=bool(gone),
+        regained=frozenset(come),
         rearranged=old.first.sequence() != new.first.sequence(),
     )
 
@@ -135,7 +138,8 @@ def _difference(was: Effect, now: Effect, leeway: Leeway) -> str | None:
         old = next((text for text in was.new_texts if absent[0] in text.casefold()), absent[0])
         new = next((text for text in now.new_texts if text and text not in was.new_texts), None)
         return f"showed {quote(old)} before, and {f'shows {quote(new)}' if new else 'does not'} now."
-    if kept := [word for word in was.vanished if now.words[word] > was.words[word] and not now.vanished[word]]:
+    went = (word for word in was.vanished if word not in leeway.regained)
+    if kept := [word for word in went if now.words[word] > was.words[word] and not now.vanished[word]]:
         return f"removed {quote(' '.join(kept[:6]))} before, and does not now."
     dropped = [
         word for word, number in now.vanished.items() if number > was.vanished[word] and held[word] < was.words[word]

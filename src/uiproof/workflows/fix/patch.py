@@ -52,6 +52,7 @@ class Patch:
     # In an app: the file that takes a new rule; or the tag that takes utility classes, and those that they replace.
     home: Source | None = None
     classes_of: Tag | None = None
+    prefix: str = ""
     # The class at fault, whose list may be elsewhere than in the tag: a component is handed its classes.
     beside: Span | None = None
     outdone: list[Span] = field(default_factory=list)
@@ -83,7 +84,8 @@ class Patch:
         what = " ".join(
             f"{name}: {value}{' !important' * self.important};" for name, value in self.declarations.items()
         )
-        subject = self.remedy.suspect.name if self.classes_of else self.selector if self.home else self.full_selector
+        subject = "" if self.classes_of else self.selector if self.home else self.full_selector
+        subject = subject or self.remedy.suspect.name
         change = (
             f"wrap {self.remedy.suspect.name} in a box with {what}" if self.remedy.wraps else f"{subject} {{ {what} }}"
         )

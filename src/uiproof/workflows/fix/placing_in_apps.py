@@ -17,11 +17,22 @@ def uses_tailwind(sources: list[Source]) -> bool:
     return any(_USES_TAILWIND.search(source.text) for source in sources)
 
 
+def _prefix(sources: list[Source]) -> str:
+    """What the project's utilities start with: `tw-` in Tailwind 3, `tw:` in 4."""
+    for source in sources:
+        if "tailwind.config" in source.name and (found := re.search(r"""\bprefix["']?:\s*["']([\w-]+)""", source.text)):
+            return found[1]
+        if found := re.search(r"""@import\s+["']tailwindcss[^;]*\bprefix\((\w+)\)""", source.text):
+            return f"{found[1]}:"
+    return ""
+
+
 class AppPlacer(Placer):
     async def _place(self, remedy: Remedy, widths: Widths, *, by_rule: bool) -> Patch | None:
         patch, sources = await super()._place(remedy, widths, by_rule=by_rule), await self._explainer.sources.all()
         if not patch or remedy.until_shown:
             return None
+        patch.prefix = _prefix(sources)
         if patch.tag:
             patch.widths, patch.classes_of = Widths(), patch.tag if uses_tailwind(sources) else None
         if patch.tag or patch.anchor:

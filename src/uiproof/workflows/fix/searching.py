@@ -12,7 +12,7 @@ from uiproof.workflows.fix.batch import Batch, changed_paths
 from uiproof.workflows.fix.sharing import Sharing
 from uiproof.workflows.fix.standings import Standing
 from uiproof.workspace.promotion import Change, StaleError
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import display_name, path_named
 from uiproof.workspace.targets import LocalPage
 
 
@@ -52,6 +52,9 @@ async def search_all(
         if not kept.isdisjoint(progress.judged):
             standing.changed, standing.verdict = True, progress.after
             standing.changes, standing.patch = progress.descriptions, progress.patch.decode(errors="replace")
+        places = (path_named(error.location.file) for error in standing.verdict.errors if error.location and page.app)
+        if any(not place.is_relative_to(page.folder) for place in places):
+            standing.note = standing.note or "A cause lies outside the app's folder, where fix changes nothing."
         standings.append(standing)
     return standings
 

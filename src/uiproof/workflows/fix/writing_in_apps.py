@@ -61,7 +61,9 @@ def _classes(patch: Patch) -> str:
     # Tailwind 4's max-[N] stops short of N.
     variant = f"min-[{first}px]:" * bool(first) + (f"max-[{last + 1}px]:" if last else "") + "!" * patch.important
     declarations = patch.declarations if patch.outdone and not patch.query else patch.also_unset | patch.declarations
-    return " ".join(variant + _utility(name, value) for name, value in declarations.items())
+    first_of_all, of_name = (patch.prefix, "") if patch.prefix.endswith(":") else ("", patch.prefix)
+    utilities = (_utility(name, value) for name, value in declarations.items())
+    return " ".join(first_of_all + variant + of_name * (each[0] != "[") + each for each in utilities)
 
 
 def _utility(name: str, value: str) -> str:

@@ -13,7 +13,7 @@ from uiproof.errors import InputError
 from uiproof.judge.checker import Judge
 from uiproof.runs.redaction import Redactor
 from uiproof.settings import FILE_NAME, Settings
-from uiproof.verdict import Verdict, combine, count, shorten, summarise
+from uiproof.verdict import NEEDS_A_SERVER, Skipped, Verdict, combine, count, shorten, summarise
 from uiproof.workflows.hook.evasion import evasions
 from uiproof.workflows.hook.record import Block, Record
 from uiproof.workflows.hook.worktree import Worktree
@@ -47,14 +47,14 @@ def unverified(reason: str) -> Decision:
 
 def decide(record: Record, tree: Worktree) -> Decision:
     state, fingerprint = record.state, tree.fingerprint()
-    if not state.blocks and not record.differs_from(state.start):
+    if not (changed := record.changed_since(state.start)) and not state.blocks:
         record.settle(fingerprint)
         return Decision()
     os.chdir(tree.project)
     start, version = record.files_of(state.start), record.version_now()
     try:
         chosen = _settings_at(start)
-        pages, verdicts = asyncio.run(asyncio.wait_for(_judge(chosen, record, start), DEADLINE_SECONDS))
+        pages, verdicts, skipped = asyncio.run(asyncio.wait_for(_judge(chosen, record, start), DEADLINE_SECONDS))
     except InputError as error:
         return unverified(str(error))
     except TimeoutError:
@@ -75,6 +75,9 @@ def decide(record: Record, tree: Worktree) -> Decision:
     for cause in (verdict for verdict in verdicts if verdict.retryable):
         return unverified(Redactor()(f"{cause.target.name}: {cause.errors[0].message} {cause.errors[0].suggestion}"))
     record.settle(fingerprint)
+    for app in (each.name for each in skipped if each.reason == NEEDS_A_SERVER):
+        if any(path.is_relative_to(Path(app).resolve()) for path in changed):
+            return unverified(f"The app in {app} needs a start command: run `uiproof init` there.")
     return Decision()
 
 
@@ -91,15 +94,16 @@ def _settings_at(start: Past) -> Settings:
     return msgspec.structs.replace(then, url=now.url, guarded=now.guarded) if not vite_app(path.parent) else then
 
 
-async def _judge(chosen: Settings, record: Record, start: Past) -> tuple[list[LocalPage], list[Verdict]]:
+async def _judge(chosen: Settings, record: Record, start: Past) -> tuple[list[LocalPage], list[Verdict], list[Skipped]]:
     async with Judge.under(chosen) as judge:
         blocks, base = record.state.blocks, Path(chosen.base)
         try:
-            pages = only_local((await judge.find(chosen.targets, Fence(base), root=chosen.root))[0])
+            named, skipped = await judge.find(chosen.targets, Fence(base), root=chosen.root)
+            pages = only_local(named)
         except InputError:
             if not blocks:
                 raise
-            pages = []
+            pages, skipped = [], []
         # A page that was named is judged again even if nothing leads to it any more.
         known = {_key(page): page for page in pages}
         for key in (key for block in blocks for key in block.pages if key not in known):
@@ -113,7 +117,7 @@ async def _judge(chosen: Settings, record: Record, start: Past) -> tuple[list[Lo
                     found := await evasions(judge.bench, page, record.files_of(block.version))
                 ) is not None:
                     verdicts[page.name] = found
-        return list(known.values()), list(verdicts.values())
+        return list(known.values()), list(verdicts.values()), skipped
 
 
 def _key(page: LocalPage) -> tuple[str, str]:

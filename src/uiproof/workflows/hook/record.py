@@ -1,5 +1,6 @@
 """What the hook keeps of an agent's session: the files as it found them, and as they were at each block."""
 
+import contextlib
 import hashlib
 import os
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from uiproof.workflows.hook.worktree import Worktree, is_frontend
+from uiproof.workflows.hook.worktree import Worktree, is_frontend, session_folder
 from uiproof.workspace import past
 from uiproof.workspace.past import Past
 from uiproof.workspace.snapshot import Snapshot
@@ -49,14 +50,18 @@ class Record:
         self.is_new = not file.exists()
         self.state = State(start=Version(tree.head)) if self.is_new else read_stored(file, State, FORMAT_VERSION)
 
-    def begin(self) -> None:
+    def begin(self, session: str) -> None:
         """A session that is resumed or compacted keeps its start."""
         if self.is_new:
             self.state.start = self.version_now()
             self.settle(self._tree.fingerprint())
+        with contextlib.suppress(FileExistsError):
+            Path(session_folder(session, "") + ".project").symlink_to(self._tree.project)
         for other in self._folder.parent.iterdir():
-            if other.stat().st_mtime < time.time() - KEPT_SECONDS and other != self._folder:
-                shutil.rmtree(other, ignore_errors=True)
+            # Another session may be clearing up too.
+            with contextlib.suppress(OSError):
+                if other.lstat().st_mtime < time.time() - KEPT_SECONDS and other != self._folder:
+                    other.unlink() if other.is_symlink() else shutil.rmtree(other)
 
     def version_now(self) -> Version:
         version = Version(self._tree.head)
@@ -79,7 +84,9 @@ class Record:
             return committed.read(path) if committed else None
 
         def knows(path: Path) -> bool:
-            return is_frontend(os.path.relpath(path, top).lstrip("./")) and (not committed or committed.knows(path))
+            return is_frontend(os.path.relpath(path, top).replace("../", "")) and (
+                not committed or committed.knows(path)
+            )
 
         def under(folder: Path) -> Iterable[Path]:
             return [
@@ -89,14 +96,12 @@ class Record:
 
         return Past(fetch, knows, under)
 
-    def differs_from(self, version: Version) -> bool:
+    def changed_since(self, version: Version) -> list[Path]:
         """In content. A commit, a stash and its return, or a save with no edit all change the fingerprint."""
         tree, then, now = self._tree, self.files_of(version), Snapshot()
-        if bool(version.head) != bool(tree.head):
-            return True
-        between = past.names_changed(Path(tree.top), version.head, tree.head) if version.head and tree.head else []
+        between = past.names_changed(Path(tree.top), version.head, tree.head)
         paths = (Path(tree.top, name) for name in {*version.files, *tree.changed, *between} if is_frontend(name))
-        return any(then.read(path) != now.read(path) for path in paths)
+        return [path for path in paths if then.read(path) != now.read(path)]
 
     def settle(self, fingerprint: str) -> None:
         self.state.blocks, self.state.passing_on = [], False

@@ -9,6 +9,8 @@ import zlib
 from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES, TEMPLATE_SUFFIXES
 
 FRONTEND = (*SOURCE_SUFFIXES, *ASSET_SUFFIXES, *MEDIA_SUFFIXES, *TEMPLATE_SUFFIXES, "uiproof.toml", ".gitignore")
+# Markdown is a page there, and elsewhere a note.
+_CONTENT_FOLDERS = frozenset(("src", "app", "pages", "content", "posts", "_posts"))
 _STATUS = ("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "-z")
 # By an entry's kind, the number of fields before its name.
 _FIELDS = {"1": 8, "u": 10, "?": 1}
@@ -30,8 +32,10 @@ class Worktree:
 
 
 def is_frontend(name: str) -> bool:
-    folders = name.split("/")[:-1]
-    return name.lower().endswith(FRONTEND) and not any(each[0] == "." or each == "node_modules" for each in folders)
+    *folders, file = name.lower().split("/")
+    is_content = file.endswith(".md") and not _CONTENT_FOLDERS.isdisjoint(folders)
+    matters = file.endswith(FRONTEND) or file.startswith(".env") or is_content
+    return matters and not any(each[:1] == "." or each == "node_modules" for each in folders)
 
 
 def nearest_with(name: str, folder: str) -> str | None:
@@ -50,6 +54,13 @@ def session_folder(session: str, project: str) -> str:
     home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     name = "".join(filter(str.isalnum, session))[:64]
     return os.path.join(home, "uiproof", "sessions", f"{name}-{zlib.crc32(os.fsencode(session + project)):08x}")
+
+
+def began_in(session: str) -> str | None:
+    try:
+        return os.readlink(session_folder(session, "") + ".project")
+    except OSError:
+        return None
 
 
 def is_settled(folder: str, tree: Worktree) -> bool:
