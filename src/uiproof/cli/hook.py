@@ -24,13 +24,13 @@ def answer(agent: str) -> None:
 
 def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
     session = str(event.get("conversation_id") or event.get("session_id") or "")
-    project = _project(agent, event, session)
+    name = str(event.get("hook_event_name", "stop")).lower()
+    project = _project(agent, event, session if name == "stop" else None)
     if agent == "claude" and "cursor_version" in event:
         # Cursor runs Claude Code's hooks as well as its own.
         if _has_hook(project, "cursor"):
             return {}
         agent = "cursor"
-    name = str(event.get("hook_event_name", "stop")).lower()
     if name not in ("sessionstart", "stop") or event.get("status", "completed") != "completed":
         return {}
     folder = session_folder(session, project)
@@ -75,13 +75,16 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
     return {"followup_message": PASS_ON + decision.notice}
 
 
-def _project(agent: str, event: dict[str, object], session: str) -> str:
+def _project(agent: str, event: dict[str, object], session: str | None) -> str:
     """Where the hook is set up. An agent may have moved to another folder, or into a worktree."""
     roots = event.get("workspace_roots")
     given = os.environ.get("CLAUDE_PROJECT_DIR") or (roots[0] if isinstance(roots, list) and roots else None)
     here = os.path.realpath(str(event.get("cwd") or given or os.getcwd()))
-    found = nearest_with(HOOK_FILES[agent], here) or began_in(session) or given or nearest_with("uiproof.toml", here)
-    return os.path.realpath(found or nearest_with(".git", here) or here)
+    marked = nearest_with(HOOK_FILES[agent], here) or given or nearest_with("uiproof.toml", here)
+    began, repository = session and began_in(session), nearest_with(".git", here)
+    if not marked and began and (not repository or f"{here}/".startswith(f"{began}/")):
+        return began
+    return os.path.realpath(marked or repository or here)
 
 
 def _has_hook(project: str, agent: str) -> bool:

@@ -55,8 +55,8 @@ class Record:
         if self.is_new:
             self.state.start = self.version_now()
             self.settle(self._tree.fingerprint())
-        with contextlib.suppress(FileExistsError):
-            Path(session_folder(session, "") + ".project").symlink_to(self._tree.project)
+            (pointer := Path(session_folder(session, "") + ".project")).unlink(missing_ok=True)
+            pointer.symlink_to(self._tree.project)
         for other in self._folder.parent.iterdir():
             # Another session may be clearing up too.
             with contextlib.suppress(OSError):
