@@ -9,6 +9,6 @@ export default [
     languageOptions: { sourceType: "script", globals: { ...globals.browser, uiproof: "readonly", axe: "readonly" } },
     rules: { eqeqeq: "error", "prefer-const": "error", "no-implicit-globals": "error" },
   },
-  { files: ["src/uiproof/workflows/**/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["src/uiproof/{workflows,studio}/**/*.js"], languageOptions: { sourceType: "module" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node }, rules: { eqeqeq: "error", "prefer-const": "error" } },
 ];

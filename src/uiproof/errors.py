@@ -5,6 +5,10 @@ class InputError(ValueError):
     """The request itself is wrong: a missing path, a bad setting. Exit code 2."""
 
 
+class ConflictError(InputError):
+    """Someone or something else got there first."""
+
+
 class CancelledRunError(InputError):
     """Someone ran `uiproof cancel`. Exit code 130."""
 

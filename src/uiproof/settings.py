@@ -60,6 +60,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_blocks: Annotated[int, msgspec.Meta(ge=1, le=4)] = 3
     model: str | None = None
     base_url: str | None = None
+    # In place of the provider's own variable.
+    api_key: str | None = None
     max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 60
     max_tokens: Annotated[int, msgspec.Meta(ge=1)] = 500_000
     workers: Annotated[int, msgspec.Meta(ge=1, le=256)] | None = None
@@ -121,7 +123,7 @@ def _plain(value: object) -> object:
 
 
 def _from_environment() -> dict[str, Any]:
-    names = (*JUDGING, *MODELLING, *QUEUEING)
+    names = (*JUDGING, *MODELLING, *QUEUEING, "api_key")
     values: dict[str, Any] = {name: value for name in names if (value := os.environ.get(f"UIPROOF_{name.upper()}"))}
     if "viewports" in values:
         values["viewports"] = values["viewports"].split(",")
@@ -151,7 +153,7 @@ def _read(path: Path, content: bytes | None = None) -> dict[str, Any]:
     # The file comes with a checkout, so it may neither name a program to run nor expose files beyond its project.
     if "browser" in values:
         raise InputError(f"{name} cannot choose a program to run. Set UIPROOF_BROWSER or pass --browser.")
-    for key in {"headers", "database_url"} & values.keys():
+    for key in {"headers", "database_url", "api_key"} & values.keys():
         raise InputError(f"{name} is no place for `{key}`, which is secret. Set UIPROOF_{key.upper()}.")
     if ("start" in values) != ("url" in values):
         raise InputError(f"{name} needs both `start` and `url`. A running server is checked by its URL.")

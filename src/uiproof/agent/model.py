@@ -37,7 +37,7 @@ class Model:
     def __init__(self, choice: ModelChoice, run: Run, journal: Journal, provider: Provider | None = None) -> None:
         self.choice = choice
         self.journal = journal
-        self.redact = Redactor([choice.base_url])
+        self.redact = Redactor([choice.base_url, choice.key if len(choice.key or "") >= 8 else None])
         self._run = run
         self._provider = provider or choice.provider(run, journal)
         self._failed_requests = 0

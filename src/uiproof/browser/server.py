@@ -26,8 +26,8 @@ class Mount:
     origin: str
     served: dict[str, bytes] = field(default_factory=dict)
     missed: set[str] = field(default_factory=set)
-    # The page's own scripts do not run. Ours still do, which switching scripts off in the browser would prevent.
-    scriptless: bool = False
+    # A Content-Security-Policy for every file.
+    policy: str | None = None
     # How many seconds the browser may keep a file.
     lifetime: int = 600
 
@@ -90,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
         kind = self.server.types.guess_type(f"/{name}")[0] or "application/octet-stream"
         if (content := site.read(name)) is not None:
             mount.served[name] = content
-            policy = {"Content-Security-Policy": "script-src 'none'"} if mount.scriptless else {}
+            policy = {"Content-Security-Policy": mount.policy} if mount.policy else {}
             self._begin(
                 HTTPStatus.OK,
                 len(content),

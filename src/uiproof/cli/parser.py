@@ -84,6 +84,10 @@ def build_parser() -> argparse.ArgumentParser:
             _add_parameter(mcp, parameter)
     _add_settings(mcp, SETTINGS)
 
+    studio = command("studio", "see and steer every workflow in your browser", formats=())
+    studio.add_argument("--port", type=int, default=0, metavar="N", help="by default a free one")
+    _add_settings(studio, SETTINGS)
+
     init = command("init", "put the gate into a coding agent: its stop hook, the MCP server and a skill")
     init.add_argument("--agent", choices=AGENTS, required=True, help="the agent to set up in this folder")
 

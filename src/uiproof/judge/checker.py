@@ -1,6 +1,7 @@
 """A warm browser, and the settings to judge by."""
 
 import asyncio
+import copy
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -29,6 +30,8 @@ Location = str | os.PathLike[str]
 
 
 class Judge:
+    _worker: "Worker | None"
+
     def __init__(
         self,
         *,
@@ -68,13 +71,21 @@ class Judge:
         judge._adopt(chosen)
         return judge
 
+    def but(self, **changes: object) -> Self:
+        """With some other settings, on the same browser and compiler. It is not closed by itself."""
+        other = copy.copy(self)
+        other._worker = self.worker
+        other.settings = settings.overridden(self.settings, **changes)
+        other.profile = profile_for(other.settings)
+        return other
+
     def _adopt(self, chosen: Settings) -> None:
         self.settings = chosen
         self.profile = profile_for(self.settings)
         self._ignores = Ignores(self.settings)
         self.turns = asyncio.Semaphore(self.settings.jobs)
         self._pool: Pool | None = None
-        self._worker: Worker | None = None
+        self._worker = None
         self._apps = Apps()
         self.login = Login(self.settings) if self.settings.storage_state or self.settings.headers else None
 

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import socket
 import sys
 from typing import Any
 
@@ -10,6 +9,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from uiproof.errors import InputError
+from uiproof.listening import listen, serve
 
 TOKEN_VARIABLE = "UIPROOF_MCP_TOKEN"
 SHORTEST_TOKEN = 16
@@ -22,7 +22,6 @@ async def serve_stdio(server: Server[Any]) -> None:
 
 async def serve_http(server: Server[Any], port: int) -> None:
     """Any program and any web page on this machine can reach the port, so each request must bear the token."""
-    import uvicorn
     from starlette.responses import PlainTextResponse
     from starlette.types import Receive, Scope, Send
 
@@ -43,11 +42,7 @@ async def serve_http(server: Server[Any], port: int) -> None:
                 scope, receive, send
             )
 
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on port {port}: {error}") from None
+    listener = listen(port)
     print(f"Listening on http://127.0.0.1:{listener.getsockname()[1]}/mcp", file=sys.stderr)
     print(f"Authorization: Bearer {f'${TOKEN_VARIABLE}' if given else token}", file=sys.stderr, flush=True)
-    config = uvicorn.Config(guarded, log_level="warning", ws="none", interface="asgi3", timeout_graceful_shutdown=1)
-    await uvicorn.Server(config).serve([listener])
+    await serve(guarded, listener, lifespan=True)

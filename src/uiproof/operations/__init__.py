@@ -6,6 +6,7 @@ from uiproof.operations import design_assets as assets
 from uiproof.operations import design_steps as steps
 from uiproof.operations.base import Host, Operation
 from uiproof.operations.building import Build
+from uiproof.operations.design_editing import GetUiState, SaveUiTree
 from uiproof.operations.fixing import Fix
 from uiproof.operations.judging import Check, Compare
 from uiproof.operations.resuming import Answer, Resume, Retry
@@ -21,6 +22,6 @@ _ALL: tuple[type[Operation], ...] = (
     *(assets.InitDesign, assets.RegisterDesignAsset, assets.ListDesignAssets, steps.UiWorkflowRun),
     *(steps.DesignDiscover, steps.DesignPrepare, steps.DesignRecognize, steps.DesignStatus),
     *(assets.ResolveDesignBlocker, steps.DesignGenerate, steps.DesignFinalize, steps.DesignRun),
-    assets.EnsureUiDesignResourceForPrototype,
+    *(assets.EnsureUiDesignResourceForPrototype, GetUiState, SaveUiTree),
 )
 OPERATIONS = {kind.tool_name(): kind for kind in _ALL}

@@ -31,6 +31,12 @@ class Host:
         """Returns the function to call after each page."""
         return lambda: None
 
+    def began(self, run_id: str) -> None:
+        """The work has a run's folder now."""
+
+    def serving(self, url: str) -> None:
+        self.say(f"Preview: {url} (Ctrl-C ends it)")
+
     def progressed(self, label: str, tally: Tally) -> None:
         """A queued stage, about twice a second."""
 

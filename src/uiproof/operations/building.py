@@ -68,7 +68,7 @@ class Build(Journalled):
             self.max_characters,
         )
         order.require_room()
-        async with session.opened("build", recorded=True):
+        async with session.opened(host, "build", recorded=True):
             assert session.run and session.model
             return await operation.carry_out(
                 order, inputs, judge, session.run, session.model, session.models, host.note

@@ -137,7 +137,7 @@ class PreviewComponent(ComponentOperation):
         from uiproof.workflows.component import preview
 
         def ready(url: str) -> None:
-            host.say(f"Preview: {url} (Ctrl-C ends it)")
+            host.serving(url)
             if not self.no_open:
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 

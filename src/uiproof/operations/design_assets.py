@@ -39,6 +39,16 @@ def project_for(host: Host, expected_revision: int | None = None) -> "Project":
     return project
 
 
+def asset_content(host: Host, asset_id: str) -> tuple[bytes, str]:
+    """An image's or a font's bytes as they were registered, with its media type."""
+    from uiproof.workflows.design import assets
+
+    project = project_for(host)
+    found = next((each for each in project.manifest.assets if each.id == asset_id and each.kind != "UI"), None)
+    asset = found or project.asset(asset_id, "sprite")
+    return assets.verified(project, asset), asset.media_type
+
+
 class InitDesign(DesignOperation):
     """Make a folder a design project."""
 

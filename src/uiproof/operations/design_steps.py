@@ -51,7 +51,7 @@ class DesignStep(Journalled):
             await workflow.generate(hosts=False)
         if verb not in ("recognize", "finalize", "run") or workflow.is_stopped:
             return workflow.report(verb)
-        async with session.opened(f"design {verb}", recorded=True):
+        async with session.opened(host, f"design {verb}", recorded=True):
             assert session.run
             try:
                 if verb != "finalize":

@@ -85,7 +85,7 @@ class Fix(Journalled):
         neighbours = only_local((await find(()))[0]) if any(page.app for page in pages) else []
         queued = self._wants_queue(pages, session)
         async with (
-            session.opened("fix", recorded=queued or not self.diff, resumable=True),
+            session.opened(host, "fix", recorded=queued or not self.diff, resumable=True),
             contextlib.AsyncExitStack() as stack,
         ):
             ledger = Ledger(session.runs, session.run, write=not self.diff)

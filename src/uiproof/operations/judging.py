@@ -1,5 +1,6 @@
 """check and compare."""
 
+import contextlib
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -37,13 +38,14 @@ class Check(Journalled):
     ] = None
 
     queue: Annotated[bool, about("judge files as durable jobs, so that the run can be resumed", users_own=True)] = False
+    record: Annotated[bool, about("keep the verdicts and screenshots as a run, for Studio", users_own=True)] = False
     workers: Workers = None
     database_url: DatabaseUrl = None
     remote_only: RemoteOnly = False
 
     async def run(self, judge: "Judge", host: Host) -> Report:
         host.fence.admit(self.targets)
-        if self._is_queued:
+        if self._is_queued or self.record:
             from uiproof.operations.session import Session
 
             return await self.proceed(judge, host, Session.new(self, judge))
@@ -60,33 +62,43 @@ class Check(Journalled):
 
     async def proceed(self, judge: "Judge", host: Host, session: "Session") -> Report:
         from uiproof.runs.report import HtmlReport
-        from uiproof.workflows.bulk_check import check_all
+        from uiproof.workflows.bulk_check import Log
         from uiproof.workflows.jobs.dispatch import dispatching
-        from uiproof.workspace.targets import find_pages, only_local
-        from uiproof.workspace.trust import started_app
+        from uiproof.workspace.targets import LocalPage
 
-        found, skipped = find_pages(self.targets, judge.settings.root, started_app(judge.settings))
-        pages = only_local([host.fence.around(page) for page in found])
-        if self.routes or self.scenarios or self.baseline or judge.login or any(page.app for page in pages):
-            raise InputError("The queue takes plain files and folders: no app, route, scenario, baseline or login.")
-        session.uses_database = bool(session.settings.database_url)
-        async with session.opened("check", recorded=True, resumable=True):
-            run = session.run
+        past, queued = self._past(), self._is_queued
+        if self.scenarios or judge.login:
+            raise InputError("A recorded or queued check takes neither scenarios nor a login.")
+        pages, skipped = await judge.find(self.targets, host.fence, self.routes or None, root=judge.settings.root)
+        if queued and (past or not all(isinstance(page, LocalPage) and not page.app for page in pages)):
+            raise InputError("The queue takes plain files and folders: no app, URL or baseline.")
+        session.uses_database = queued and bool(session.settings.database_url)
+        async with session.opened(host, "check", recorded=True, resumable=True), contextlib.AsyncExitStack() as stack:
+            run, log = (
+                session.run,
+                Log(session.journal, session.kept_to(pages), pictures=host.wants_pictures or self.record),
+            )
             assert run
-            html = HtmlReport(run.folder)
-            host.stage("Judging", 0)
+            advance = host.stage("Judging", 0 if queued else len(log.left))
 
-            def each(page: "Judged") -> None:
+            def keep(page: "Judged") -> None:
+                log.keep(page)
+                run.event("judged", page=page.verdict.target.name)
+                advance()
+
+            if queued:
+                opening = dispatching(run, session.settings, host.progressed, remote_only=self.remote_only)
+                await log.fill_through(await stack.enter_async_context(opening))
+            else:
+                await judge.judge_all(log.left, keep, pictures=log.pictures, past=past)
+            html, verdicts = HtmlReport(run.folder), []
+            for page in log.judged():
                 html.add(page.verdict, page.pictures)
                 host.judged(page)
-
-            async with dispatching(run, session.settings, host.progressed, remote_only=self.remote_only) as dispatch:
-                verdicts = await check_all(
-                    dispatch, session.journal, session.kept_to(pages), each, pictures=host.wants_pictures
-                )
-                html.finish(report := summarise(verdicts, skipped))
-                run.record.resumable = False
-                run.finish(report)
+                verdicts.append(page.verdict)
+            html.finish(report := summarise(verdicts, skipped))
+            run.record.resumable = False
+            run.finish(report)
         return report
 
     @property

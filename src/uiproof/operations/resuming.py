@@ -49,11 +49,16 @@ class _Again(Operation):
                 key: getattr(self, key, None) or plan.arguments.get(key)
                 for key in (*settings.MODELLING, *settings.QUEUEING)
             }
-            chosen = settings.overridden(judge.settings, **stored | {"base_url": self.base_url or own.base_url})
+            chosen = settings.overridden(
+                judge.settings, **stored | {"base_url": self.base_url or own.base_url, "api_key": own.api_key}
+            )
             if plan.own_database and not chosen.database_url and resumed:
                 raise InputError(f"Run {name} used a database, whose URL is not stored. Pass --database-url again.")
             if not plan.own_database and not self.database_url:
                 chosen = msgspec.structs.replace(chosen, database_url=None)
+            # A key that was given for one provider must not go to the one that the run names.
+            if chosen.api_key and (chosen.model or "").partition(":")[0] != (own.model or "").partition(":")[0]:
+                chosen = msgspec.structs.replace(chosen, api_key=None)
             use_model = not self.no_model and bool(stored["model"])
             session = Session(operation, chosen, use_model=use_model, run=run if resumed else None)
             if session.choice and plan.own_endpoint and not session.choice.base_url and not self.model:
@@ -98,7 +103,7 @@ class Retry(_Again):
         runs = Runs(judge.settings.base)
         run = runs.find(self.run_id) if self.run_id else runs.latest(lambda each: each.command in ("fix", "check"))
         if not run or run.record.command not in ("fix", "check"):
-            raise InputError("Only a run of fix, or a queued check, can be retried.")
+            raise InputError("Only a run of fix, or a recorded check, can be retried.")
         if not run.record.results:
             raise InputError(f"Run {run.record.id} has not come to its end. Resume it, or start a new one.")
         if not (names := [each["target"]["name"] for each in run.record.results if not each["valid"]]):

@@ -5,27 +5,30 @@ import contextlib
 import os
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
 from uiproof import settings
 from uiproof.errors import CancelledRunError, InputError
 from uiproof.judge.checker import Judge
-from uiproof.operations.base import Journalled
+from uiproof.operations.base import Host, Journalled
 from uiproof.runs.journal import Journal
 from uiproof.runs.store import Run, Runs
 from uiproof.settings import Settings
 from uiproof.workspace import trust
 from uiproof.workspace.snapshot import display_name
-from uiproof.workspace.targets import LocalPage
+from uiproof.workspace.targets import Page, without_credentials
 
 if TYPE_CHECKING:
     from uiproof.agent.messages import Reply
     from uiproof.agent.model import Model
     from uiproof.agent.providers import ModelChoice
 
+APage = TypeVar("APage", bound=Page)
 PLAN, ONLY = "plan", "only"
+# Whoever asks if a run is held takes its lock for a moment.
+LOOKING_SECONDS = 0.2
 CANCEL_SECONDS, WINDING_DOWN_SECONDS = 0.25, 60
 
 
@@ -60,7 +63,7 @@ class Session:
         if use_model and self.settings.model:
             from uiproof.agent import providers
 
-            self.choice = providers.ModelChoice(self.settings.model, self.settings.base_url)
+            self.choice = providers.ModelChoice(self.settings.model, self.settings.base_url, self.settings.api_key)
 
     @classmethod
     def new(cls, operation: Journalled, judge: Judge) -> "Session":
@@ -77,14 +80,16 @@ class Session:
         return 1 if self.choice and self.choice.kind == "caller" else self.settings.workers or self.settings.jobs
 
     @contextlib.asynccontextmanager
-    async def opened(self, command: str, *, recorded: bool, resumable: bool = False) -> AsyncIterator[None]:
+    async def opened(self, host: Host, command: str, *, recorded: bool, resumable: bool = False) -> AsyncIterator[None]:
         """A run with a model is always recorded, and can always be resumed."""
         if not self.run and not self.choice and not (recorded and resumable):
             self.run = self.runs.begin(command) if recorded else None
+            if self.run:
+                host.began(self.run.record.id)
             yield
             return
         run = self.run = self.run or self.runs.begin(command)
-        with run.held():
+        with run.held(LOOKING_SECONDS):
             self.journal = Journal(run.journal_file)
             earlier = self.journal.read(PLAN, Plan) if PLAN in self.journal else None
             self.models = list(earlier.models) if earlier else []
@@ -100,6 +105,7 @@ class Session:
                     self.model.take_answer(*self.answer)
             run.record.status, run.record.summary = "unfinished", ""
             run.save()
+            host.began(run.record.id)
             try:
                 async with _until_cancelled(run):
                     yield
@@ -108,7 +114,7 @@ class Session:
                     run.keep_text("replay.jsonl", self.model.recording())
                     await self.model.close()
 
-    def kept_to(self, pages: list[LocalPage]) -> list[LocalPage]:
+    def kept_to(self, pages: list[APage]) -> list[APage]:
         only = set(self.journal.read(ONLY, list[str])) if ONLY in self.journal else None
         return [page for page in pages if only is None or page.name in only]
 
@@ -194,6 +200,12 @@ def plan_of(run: Run) -> Plan:
     return plan
 
 
+def arguments_again(run: Run) -> dict[str, Any]:
+    """Those of a build that only planned, for the build itself. The model is whichever is set by then."""
+    arguments = plan_of(run).arguments
+    return {name: value for name, value in arguments.items() if name not in ("plan_only", *settings.MODELLING)}
+
+
 def judging_of(chosen: Settings) -> dict[str, Any]:
     """The settings that a verdict depends on."""
     root = chosen.root and _relative(chosen.root)
@@ -206,4 +218,4 @@ def _subject(run: Run, plan: Plan) -> object:
 
 
 def _relative(path: str) -> str:
-    return display_name(Path(path)) if Path(path).is_absolute() else path
+    return display_name(Path(path)) if Path(path).is_absolute() else without_credentials(path)

@@ -96,7 +96,7 @@ class Worker:
             return await {"check": bulk_check.check_page, "search": alone.search_page, "verify": alone.verify_page}[
                 desk.job.kind
             ](desk)
-        choice = ModelChoice(self._own.model or order.name, self._own.base_url)
+        choice = ModelChoice(self._own.model or order.name, self._own.base_url, self._own.api_key)
         if not choice.can_be_shared:
             raise ModelError("misconfigured", detail="a worker cannot be the caller or play a replay.")
         if order.own_endpoint and not choice.base_url and not self._own.model:

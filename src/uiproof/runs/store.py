@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +22,7 @@ from uiproof.workspace.stored import read_stored, write_whole
 
 FORMAT_VERSION = 2
 FOLDER = ".uiproof"
+MOST_UPLOADS = 16
 
 
 class RunRecord(msgspec.Struct, kw_only=True):
@@ -112,7 +115,21 @@ class Run:
         self.event("finished", status=report.status)
 
     def _screenshot(self, number: int, side: str, picture: Picture) -> Path:
-        return self.folder / "screenshots" / f"{number}-{side}-{picture.viewport}.jpg"
+        return self.folder / self.screenshot_name(number, side, picture)
+
+    @staticmethod
+    def screenshot_name(number: int, side: str, picture: Picture) -> str:
+        return f"screenshots/{number}-{side}-{picture.viewport}.jpg"
+
+    @staticmethod
+    def is_held(folder: Path) -> bool:
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(folder / "lock", blocking=False):
+                return False
+        except Timeout:
+            return True
 
     def changes_file(self, number: int) -> Path:
         """Each set of files that is replaced together has its own, counted from 1."""
@@ -145,16 +162,29 @@ class Runs:
     def folder_of(self, run_id: str) -> Path:
         return self._folder / run_id
 
+    def keep_upload(self, name: str, content: bytes) -> str:
+        """Until a run has taken it in. Only the latest few stay."""
+        (folder := self.state / "uploads").mkdir(parents=True, exist_ok=True)
+        (self.state / ".gitignore").write_text("*\n")
+        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MOST_UPLOADS]:
+            old.unlink(missing_ok=True)
+        write_whole(folder / name, content)
+        return display_name(folder / name)
+
+    def records(self) -> list[Path]:
+        """Each run's run.json, newest first."""
+        return sorted(self._folder.glob("*/run.json"), key=os.fspath, reverse=True)
+
     def all(self) -> list[Run]:
         """Newest first."""
-        return [self._open(file) for file in sorted(self._folder.glob("*/run.json"), reverse=True)]
+        return [self._open(file) for file in self.records()]
 
     def find(self, name: str) -> Run:
         """By its id, or by a beginning or an end of it that no other run shares."""
+        if re.fullmatch(r"[\w-]{1,40}", name) and (whole := self._folder / name / "run.json").is_file():
+            return self._open(whole)
         files = [
-            file
-            for file in self._folder.glob("*/run.json")
-            if file.parent.name.startswith(name) or file.parent.name.endswith(name)
+            file for file in self.records() if file.parent.name.startswith(name) or file.parent.name.endswith(name)
         ]
         if len(files) != 1:
             raise InputError(
@@ -163,7 +193,7 @@ class Runs:
         return self._open(files[0])
 
     def latest(self, fits: Callable[[RunRecord], bool]) -> Run | None:
-        runs = (self._open(file) for file in sorted(self._folder.glob("*/run.json"), reverse=True))
+        runs = (self._open(file) for file in self.records())
         return next((run for run in runs if fits(run.record)), None)
 
     def latest_resumable(self) -> Run:

@@ -1,6 +1,6 @@
-"""`check` as durable jobs."""
+"""`check` as a run: each verdict is kept as it comes, from workers or from this process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -12,7 +12,7 @@ from uiproof.runs.journal import Journal
 from uiproof.verdict import Picture, Target, Verdict, conclude
 from uiproof.workflows.jobs.dispatch import Dispatch, Stage
 from uiproof.workflows.jobs.job import FORMAT_VERSION, Job, Result
-from uiproof.workspace.targets import LocalPage
+from uiproof.workspace.targets import LocalPage, Page, only_local
 
 if TYPE_CHECKING:
     from uiproof.workflows.jobs.unpacking import Desk
@@ -25,7 +25,7 @@ class _Pages(msgspec.Struct):
     pictures: bool
 
 
-class _Checked(msgspec.Struct):
+class Checked(msgspec.Struct):
     verdict: Verdict
     # Each with the name of its image in the journal.
     pictures: list[tuple[Picture, str]]
@@ -37,42 +37,45 @@ async def check_page(desk: "Desk") -> Result:
     return Result(verdict=judged.verdict, pictures=judged.pictures)
 
 
-async def check_all(
-    dispatch: Dispatch,
-    journal: Journal,
-    pages: Sequence[LocalPage],
-    each: Callable[[Judged], object],
-    *,
-    pictures: bool,
-) -> list[Verdict]:
-    """`each` is told of every page at the end, those of before a resume too."""
-    if PAGES not in journal:
-        journal.record(PAGES, _Pages([page.name for page in pages], pictures))
-    wanted = journal.read(PAGES, _Pages)
-    numbers = {name: number for number, name in enumerate(wanted.names, 1)}
-    pages = [page for page in pages if page.name in numbers]
+class Log:
+    def __init__(self, journal: Journal, pages: Sequence[Page], *, pictures: bool) -> None:
+        if PAGES not in journal:
+            journal.record(PAGES, _Pages([page.name for page in pages], pictures))
+        wanted, self._journal = journal.read(PAGES, _Pages), journal
+        self.pictures = wanted.pictures
+        self.numbers = {name: number for number, name in enumerate(wanted.names, 1)}
+        self.left = [page for page in pages if page.name in self.numbers and CHECKED + page.name not in journal]
 
-    def receive(page: LocalPage, result: Result) -> bool:
-        verdict = result.verdict
-        if verdict is None:
-            found = [result.failure] if result.failure else []
-            verdict = conclude(Target("page", page.name), profiles.VERSION, found, unavailable=True)
+    @staticmethod
+    def read(journal: Journal) -> Iterator[Checked]:
+        names = journal.read(PAGES, _Pages).names if PAGES in journal else []
+        return (journal.read(CHECKED + name, Checked) for name in names if CHECKED + name in journal)
+
+    def keep(self, page: Judged) -> None:
+        journal = self._journal
         kept = [
-            (msgspec.structs.replace(each, image=b""), journal.keep_bytes(each.image, ".jpg"))
-            for each in result.pictures
+            (msgspec.structs.replace(each, image=b""), journal.keep_bytes(each.image, ".jpg")) for each in page.pictures
         ]
-        journal.record(CHECKED + page.name, _Checked(verdict, kept))
-        return verdict.valid
+        journal.record(CHECKED + page.verdict.target.name, Checked(page.verdict, kept))
 
-    def make(page: LocalPage) -> Job:
-        return Job(format_version=FORMAT_VERSION, kind="check", number=numbers[page.name], pictures=wanted.pictures)
+    def judged(self) -> Iterator[Judged]:
+        """Those of before a resume too."""
+        for each in self.read(self._journal):
+            shown = [msgspec.structs.replace(one, image=self._journal.read_bytes(name)) for one, name in each.pictures]
+            yield Judged(each.verdict, shown)
 
-    earlier = [journal.read(step, _Checked).verdict.valid for step in journal.steps(CHECKED)]
-    left = [page for page in pages if CHECKED + page.name not in journal]
-    await dispatch.run(Stage("check", "Judging", left, make, receive, Tally(sum(earlier), len(earlier) - sum(earlier))))
-    verdicts = []
-    for checked in (journal.read(CHECKED + name, _Checked) for name in wanted.names if CHECKED + name in journal):
-        shown = [msgspec.structs.replace(picture, image=journal.read_bytes(name)) for picture, name in checked.pictures]
-        each(Judged(checked.verdict, shown))
-        verdicts.append(checked.verdict)
-    return verdicts
+    async def fill_through(self, dispatch: Dispatch) -> None:
+        def receive(page: LocalPage, result: Result) -> bool:
+            found = [result.failure] if result.failure else []
+            unjudged = conclude(Target("page", page.name), profiles.VERSION, found, unavailable=True)
+            self.keep(Judged(verdict := unjudged if result.verdict is None else result.verdict, result.pictures))
+            return verdict.valid
+
+        def make(page: LocalPage) -> Job:
+            return Job(
+                format_version=FORMAT_VERSION, kind="check", number=self.numbers[page.name], pictures=self.pictures
+            )
+
+        earlier = [each.verdict.valid for each in self.read(self._journal)]
+        tally = Tally(sum(earlier), len(earlier) - sum(earlier))
+        await dispatch.run(Stage("check", "Judging", only_local(self.left), make, receive, tally))

@@ -1,6 +1,6 @@
 """Which provider a model's name stands for. Each is imported only when it is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +15,7 @@ from uiproof.verdict import shorten
 class ModelChoice:
     name: str
     base_url: str | None = None
+    key: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.name not in ("caller", "codex") and not (self.kind and self.rest):
@@ -61,10 +62,10 @@ class ModelChoice:
         if self.kind == "codex":
             from uiproof.agent.providers.codex import Codex
 
-            return Codex(self.rest or None, self.base_url)
+            return Codex(self.rest or None, self.base_url, self.key)
         from uiproof.agent.providers.hosted import Hosted
 
-        return Hosted(self.name, self.base_url)
+        return Hosted(self.name, self.base_url, self.key)
 
 
 def _is_web_address(url: str) -> bool:

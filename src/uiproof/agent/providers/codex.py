@@ -36,14 +36,14 @@ Json = dict[str, Any]
 class Codex:
     """Each request gets a process of its own, which is ended at the first reply: the loop is ours, not Codex's."""
 
-    def __init__(self, model: str | None, base_url: str | None) -> None:
+    def __init__(self, model: str | None, base_url: str | None, key: str | None = None) -> None:
         self._model = model
-        self._base_url = base_url
+        self._base_url, self._key = base_url, key
         self._catalog: bytes | None = None
 
     async def ask(self, request: Request) -> Reply:
         with tempfile.TemporaryDirectory(prefix="uiproof-codex-", ignore_cleanup_errors=True) as folder:
-            home = CodexHome(Path(folder), self._base_url)
+            home = CodexHome(Path(folder), self._base_url, self._key)
             self._catalog = self._catalog or await plain_catalog(home)
             process = await asyncio.create_subprocess_exec(
                 *home.command(self._catalog),

@@ -35,7 +35,7 @@ PLAIN_TOOLS: dict[str, object] = {
 
 
 class CodexHome:
-    def __init__(self, folder: Path, base_url: str | None) -> None:
+    def __init__(self, folder: Path, base_url: str | None, given_key: str | None = None) -> None:
         try:
             from codex_cli_bin import bundled_codex_path
         except ImportError:
@@ -46,9 +46,9 @@ class CodexHome:
         self._folder = folder
         self._login = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "auth.json").resolve()
         self._provider: dict[str, object] = {"name": "uiproof", "request_max_retries": 0, "stream_max_retries": 0}
-        key = next(filter(None, map(os.environ.get, KEY_VARIABLES)), None)
+        key = given_key or next(filter(None, map(os.environ.get, KEY_VARIABLES)), None)
         # The login goes to OpenAI alone, never to another endpoint.
-        if not base_url and self._login.is_file():
+        if not base_url and not given_key and self._login.is_file():
             (folder / "auth.json").symlink_to(self._login)
             self._provider["requires_openai_auth"] = True
         elif key or base_url:

@@ -27,8 +27,8 @@ _PARTS = TypeAdapter(list[messages.ModelResponsePart])
 
 
 class Service:
-    def __init__(self, name: str, base_url: str | None) -> None:
-        self._model = _model_for(name, base_url)
+    def __init__(self, name: str, base_url: str | None, key: str | None) -> None:
+        self._model = _model_for(name, base_url, key)
         self._open = contextlib.AsyncExitStack()
         self._entered = False
 
@@ -81,13 +81,13 @@ class Service:
         return history
 
 
-def _model_for(name: str, base_url: str | None) -> Model:
+def _model_for(name: str, base_url: str | None, key: str | None) -> Model:
     def provider(kind: str) -> Provider[Any]:
-        if not base_url:
+        if not base_url and not key:
             return infer_provider(kind)
         # A local endpoint often takes no key, but the clients insist on one.
-        key = os.environ.get(f"{kind.partition('-')[0].upper()}_API_KEY") or "none"
-        return infer_provider_class(kind)(base_url=base_url, api_key=key)  # type: ignore[call-arg]
+        given = {"api_key": key or os.environ.get(f"{kind.partition('-')[0].upper()}_API_KEY") or "none"}
+        return infer_provider_class(kind)(**given | ({"base_url": base_url} if base_url else {}))
 
     kind = name.partition(":")[0]
     try:

@@ -95,7 +95,8 @@ class Survey(Inspection):
             # An app shows nothing without its scripts, or else is not ours to serve.
             if tab.built or not tab.mount:
                 return Inventory([])
-            tab.mount.scriptless = True
+            # Our own scripts still run, which switching scripts off in the browser would prevent.
+            tab.mount.policy = "script-src 'none'"
             await tab.load()
             return await take_inventory(tab)
 

@@ -77,7 +77,12 @@ async def carry_out(
     kept = journal.read("inputs", _Kept)
     references = [read_image(journal.path_of(name)) for name in kept.references]
     vetting = Vetting(judge.worker, order.most_files, order.most_characters)
-    pipeline = Pipeline(judge, model, order.brief, references, order.out, vetting, say, kept.plan)
+
+    def enter(stage: str) -> None:
+        run.event("stage", text=stage)
+        say(stage)
+
+    pipeline = Pipeline(judge, model, order.brief, references, order.out, vetting, enter, kept.plan)
     delivered = None
     try:
         plan = await pipeline.make_plan()

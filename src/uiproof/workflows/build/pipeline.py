@@ -10,7 +10,7 @@ import msgspec
 from uiproof.agent import prompts
 from uiproof.agent.failures import ModelError
 from uiproof.agent.messages import Image
-from uiproof.agent.model import Model, UnsoundOutputError
+from uiproof.agent.model import REPLY, Model, UnsoundOutputError
 from uiproof.judge.checker import Judge
 from uiproof.runs.journal import Journal
 from uiproof.verdict import Verdict, quote, shorten
@@ -72,6 +72,7 @@ class Pipeline:
             "build", aim=f"{int(self.vetting.most_characters * AIM):,}", styles=prompts.read("styles")
         )
         prompt = f"Brief:\n{self.brief}\n\n{self._plan_text}"
+        self._announce("build", "Writing the app")
         answer = await self.model.structured("build", instructions, prompt, Files, self._images, self.vetting.of_files)
         current = await self._attempt("first draft", sources_in(answer), reviewer)
         discarded = ""
@@ -128,6 +129,7 @@ class Pipeline:
     async def _edited(self, step: str, role: str, prompt: str, sources: Sources, images: Sequence[Image]) -> Sources:
         instructions = prompts.read(role, styles=prompts.read("styles"))
         vet = partial(self.vetting.of_edits, sources)
+        self._announce(step, "Polishing" if role == "polish" else "Mending what the review found")
         return edited(sources, await self.model.structured(step, instructions, prompt, Edits, images, vet))
 
     async def _attempt(self, name: str, sources: Sources, reviewer: Reviewer) -> Attempt:
@@ -139,6 +141,11 @@ class Pipeline:
             Attempt(name, sources, await self.model.journal.step(f"review of the {name}", Checked, review))
         )
         return self.attempts[-1]
+
+    def _announce(self, step: str, stage: str) -> None:
+        """A resumed build passes through its finished stages in silence."""
+        if not self.model.journal.steps(f"{REPLY}{step} "):
+            self.say(stage)
 
     def _evidence(self, checked: Checked) -> str:
         verdict = checked.verdict

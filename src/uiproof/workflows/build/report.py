@@ -15,6 +15,9 @@ from uiproof.workflows.build.plan import versioned
 from uiproof.workspace.edits import unified_diff
 from uiproof.workspace.snapshot import display_name
 
+# The folder in the run that keeps the app as it was delivered.
+DELIVERED = "app"
+
 
 def report_on(pipeline: Pipeline, run: Run, verdict: Verdict, delivered: str | None) -> BuildReport:
     """`delivered` is "app" or "plan"."""
@@ -57,6 +60,9 @@ def report_on(pipeline: Pipeline, run: Run, verdict: Verdict, delivered: str | N
         report.notes.append(f"To run it: cd {shlex.quote(str(report.out))} && npm ci && npm run dev")
     if pipeline.plan:
         report.plan = run.keep_text("plan.json", versioned(pipeline.plan).encode())
+    if pipeline.plan and last and delivered == "app":
+        for name, text in whole_app(pipeline.plan, last.sources).items():
+            run.keep_text(f"{DELIVERED}/{name}", text.encode())
     if pipeline.plan and last and not delivered:
         for name, text in whole_app(pipeline.plan, last.sources).items():
             run.keep_text(f"unverified/{name}", text.encode())

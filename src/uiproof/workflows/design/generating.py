@@ -52,18 +52,24 @@ def make_host(project: Project, name: str, pages: Sequence[State]) -> bool:
     """A page that mounts them, unless that file exists or is no HTML."""
     if project.path(name).exists() or not name.lower().endswith(PAGE_SUFFIXES[:2]):
         return False
-    paths = [posixpath.relpath(module_path(page), posixpath.dirname(name)) for page in pages]
+    _write(project, name, _host(name, pages))
+    return True
+
+
+def standalone(project: Project, asset: Asset, state: State) -> dict[str, bytes]:
+    """The module and an index.html for it, at whatever stage the tree is."""
+    texts = {"index.html": _host("index.html", [state]), module_path(state): _Module(project, asset, state).text()}
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def _host(name: str, pages: Sequence[State]) -> str:
+    paths = [posixpath.relpath(module_path(page), posixpath.dirname(name) or ".") for page in pages]
     imports = [
         f"import * as page{n} from {_js(path if path[:3] == '../' else f'./{path}')};"
         for n, path in enumerate(paths, 1)
     ]
     entries = ", ".join(f"[{_js(page.page_id)}, page{number}]" for number, page in enumerate(pages, 1))
-    _write(
-        project,
-        name,
-        _filled("host.txt", title=html.escape(pages[0].title), imports="\n".join(imports), entries=entries),
-    )
-    return True
+    return _filled("host.txt", title=html.escape(pages[0].title), imports="\n".join(imports), entries=entries)
 
 
 class _Module:

@@ -200,7 +200,7 @@ def _clear(run: Run, submitter: "Submitter | None") -> None:
 
 
 def _own_settings(chosen: Settings) -> dict[str, str]:
-    given = {name: getattr(chosen, name) for name in ("jobs", "browser", "base_url", "database_url")}
+    given = {name: getattr(chosen, name) for name in ("jobs", "browser", "base_url", "api_key", "database_url")}
     return {f"UIPROOF_{name.upper()}": str(value or "") for name, value in given.items()}
 
 
