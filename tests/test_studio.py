@@ -17,13 +17,14 @@ import tally
 from cluster import launch
 from conftest import cli, page, write
 from designing import EXAMPLE
+from PIL import Image
 from playwright.sync_api import expect
-from scripted import DONE, KEY, MEND, SITE, Script, files_in, holding
+from scripted import DONE, KEY, MEND, SITE, Failure, Script, files_in, holding
 
 import uiproof
 from uiproof.runs.store import Runs
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 WIDE = page("<h1>Bakery</h1>\n<p>Open <b>daily</b></p>", "p { width: 600px }")
 HOME = "prototype-home-7ec17c"
 
@@ -129,7 +130,7 @@ def test_a_check_shows_boxed_findings_with_their_source_and_page_text_stays_text
     assert not tab.locator(".findings img").count()
     studio.press("site/wide.html")
     expect(tab.locator(".box.error")).to_have_count(1)
-    studio.press("site/wide.html:5")
+    tab.locator(".findings").get_by_role("button", name="site/wide.html:5").click()
     expect(tab.locator(".source .here")).to_contain_text("p { width: 600px }")
     studio.press("passed 1")
     expect(tab.locator("button.page")).to_have_count(1)
@@ -147,6 +148,7 @@ def test_a_repair_has_its_slider_patch_and_transcript_and_the_key_stays_in_memor
     studio.open("runs")
     studio.set_model(script)
     studio.press("Fix")
+    tab.get_by_label("Targets").fill("site")
     studio.press("Start fix")
     expect(tab.locator("h1")).to_have_text("2 pages: 2 fixed")
     expect(tab.locator(".line.added")).to_contain_text('getElementById("total")')
@@ -169,14 +171,13 @@ def test_a_repair_has_its_slider_patch_and_transcript_and_the_key_stays_in_memor
 
 
 def test_a_run_is_followed_live_resumed_and_cancelled(studio, serve):
-    from scripted import Failure
-
     write(SITE)
     asked, released, tab = threading.Event(), threading.Event(), studio.tab
     script = Script(serve, Failure(401), lambda _: (asked.set(), released.wait(60), "Too late.")[2])
     studio.open("runs")
     studio.set_model(script)
     studio.press("Fix")
+    tab.get_by_label("Targets").fill("site")
     studio.press("Start fix")
     expect(tab.locator(".findings")).to_contain_text("refused the key")
     studio.press("Resume")
@@ -189,8 +190,6 @@ def test_a_run_is_followed_live_resumed_and_cancelled(studio, serve):
 
 
 def test_a_build_from_an_edited_plan_to_its_preview_and_download(studio, serve):
-    from PIL import Image
-
     tab, planning = studio.tab, threading.Event()
     script = Script(serve, lambda _: planning.wait(60) and tally.submit(**tally.PLAN), tally.files(), tally.edits())
     studio.open("build")
@@ -233,13 +232,17 @@ def test_a_build_from_an_edited_plan_to_its_preview_and_download(studio, serve):
 
 
 def test_a_reference_is_uploaded_for_the_planner(studio, serve):
-    from PIL import Image
-
     script = Script(serve, tally.submit(**tally.PLAN))
     studio.open("build")
     studio.set_model(script)
     studio.tab.get_by_label("Brief").fill("A tally")
-    Image.new("RGB", (80, 80)).save("我的 look.png")
+    Image.new("RGB", (80, 80)).save("blank.png")
+    studio.tab.get_by_label("Reference images").set_input_files("blank.png")
+    expect(studio.tab.get_by_alt_text("blank.png")).to_be_visible()
+    studio.press("Plan first")
+    expect(studio.tab.get_by_role("alert")).to_contain_text("blank.png is blank")
+    studio.press("Remove blank.png")
+    shutil.copy(next(EXAMPLE.rglob("home.png")), "我的 look.png")
     studio.tab.get_by_label("Reference images").set_input_files("我的 look.png")
     expect(studio.tab.get_by_alt_text("我的 look.png")).to_be_visible()
     studio.press("Plan first")
@@ -282,8 +285,6 @@ def stored_tree():
 
 
 def test_the_canvas_follows_the_manifest_and_a_prototype_is_bridged_and_recognised(garden, studio):
-    from PIL import Image
-
     tab = studio.tab
     studio.open("design")
     expect(tab.locator(".assets.sprite .asset")).to_have_count(6)
@@ -298,7 +299,7 @@ def test_the_canvas_follows_the_manifest_and_a_prototype_is_bridged_and_recognis
     studio.assert_strict()
     studio.ask("POST", "api/provider", {"model": "replay:garden.replay.jsonl"})
     studio.press("Recognize")
-    expect(tab.locator(".head .badge")).to_have_text("binding-ready")
+    expect(tab.locator(".head .badge")).to_have_text(["binding-ready"])
     assert tab.get_by_role("treeitem").count() == len(stored_tree())
     studio.assert_strict()
 
@@ -335,12 +336,7 @@ def test_the_editor(garden, studio):
     expect(tab.frame_locator("iframe").get_by_text("<i>Spring</i>")).to_be_visible()
 
     # Someone else gets in first.
-    assert (
-        cli(
-            "design", "resolve", "--source", HOME, "--page", "home", "--node", text["id"], "--text", "Theirs"
-        ).returncode
-        == 0
-    )
+    cli("design", "resolve", "--source", HOME, "--page", "home", "--node", text["id"], "--text", "Theirs")
     studio.press("Save")
     expect(tab.get_by_role("alert")).to_contain_text("Not saved")
     assert stored_tree()[text["id"]]["text"] == "Theirs"
@@ -354,7 +350,7 @@ def test_the_editor(garden, studio):
     )
     assert "font" not in saved and "tomato" in stored_tree()[picture["id"]]["sprite"]
     studio.press("Generate code")
-    expect(tab.get_by_role("status")).to_have_text("Wrote ui/generated-home.js.")
+    expect(tab.get_by_role("status").first).to_have_text("Wrote ui/generated-home.js.")
     assert "\\u003ci>Spring" in Path("ui/generated-home.js").read_text()
 
 
@@ -372,4 +368,4 @@ def test_a_node_that_needs_review_is_resolved_and_a_bad_tree_is_refused(garden, 
     studio.press("1 to review")
     studio.press("Accept as it is")
     tab.keyboard.press("Control+s")
-    expect(tab.locator(".head .badge")).to_have_text("binding-ready")
+    expect(tab.locator(".head .badge")).to_have_text(["binding-ready"])

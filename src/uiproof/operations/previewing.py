@@ -34,17 +34,21 @@ class Preview:
         self._server: FileServer | None = None
         self._component: asyncio.Task[object] | None = None
         self._turn = asyncio.Lock()
+        # What is being served, and where. A second tab that asks for it must not end the first one's.
+        self._served: dict[tuple[str, str], str] = {}
 
     async def of_app(self, run: Run) -> str:
         app = {name: content.decode(errors="replace") for name, content in viewing.delivered_app(run).items()}
         async with self._turn:
+            if url := self._served.get(("app", run.record.id)):
+                return url
             try:
                 site = await warm_build(self._judge.worker, app, NO_ASSETS)
             except BuildError as error:
                 raise InputError(f"The app no longer builds: {error.faults[0].message}") from None
             # Each app has storage of its own on a new port.
             await self.close()
-            return await self._show(site)
+            return self._served.setdefault(("app", run.record.id), await self._show(site))
 
     async def of_tree(self, asset_id: str, tree: list[dict[str, Any]]) -> str:
         try:
@@ -57,6 +61,8 @@ class Preview:
 
     async def of_component(self, name: str) -> str:
         async with self._turn:
+            if url := self._served.get(("component", name)):
+                return url
             await self.close()
             host = _Listening()
             task = self._component = asyncio.create_task(
@@ -66,22 +72,23 @@ class Preview:
             await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
             if task.done():
                 task.result()
-            return host.address.result()
+            return self._served.setdefault(("component", name), host.address.result())
 
     async def close(self) -> None:
-        await self._end_component()
+        await self._end_served()
         if self._server:
             self._server.close()
         self._server = None
 
     async def _show(self, site: Site) -> str:
-        await self._end_component()
+        await self._end_served()
         self._server = self._server or FileServer()
         host = f"127.0.0.1:{self._server.port}"
         self._server.mounts[host] = Mount(site, f"http://{host}", lifetime=0, policy=CLOSED_POLICY)
         return f"http://{host}/index.html?{secrets.token_hex(4)}"
 
-    async def _end_component(self) -> None:
+    async def _end_served(self) -> None:
+        self._served.clear()
         if task := self._component:
             self._component = None
             task.cancel()

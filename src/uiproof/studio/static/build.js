@@ -27,7 +27,9 @@ export async function buildView(element, signal) {
   const [slot, thumbnails, earlier] = [h(""), h(".row"), h("")];
   const references = new Map();
   const add = async ({ target }) => {
-    for (const file of [...target.files].splice((target.value = "").length)) {
+    const files = [...target.files];
+    target.value = "";
+    for (const file of files) {
       if (references.size === MOST_REFERENCES)
         throw new Error(`A build takes at most ${MOST_REFERENCES} reference images.`);
       if (file.size > LARGEST_REFERENCE) throw new Error(`${file.name} is larger than the limit of 6 MiB.`);
@@ -37,7 +39,7 @@ export async function buildView(element, signal) {
         h("img", { src: URL.createObjectURL(file), alt: file.name }),
         button("Remove", remove, "", { ariaLabel: `Remove ${file.name}` }),
       );
-      references.set(thumbnail, await upload(file));
+      references.set(thumbnail, { path: await upload(file), name: file.name });
       thumbnails.append(thumbnail);
     }
   };
@@ -45,10 +47,15 @@ export async function buildView(element, signal) {
     const given = {
       brief: brief.value,
       out: out.value,
-      references: [...references.values()],
+      references: [...references.values()].map(({ path }) => path),
       plan_only: submitter.name === "plan",
     };
-    return startRun({ operation: "build", arguments: given }, slot);
+    return startRun({ operation: "build", arguments: given }, slot).catch(({ message }) => {
+      // A refusal names the stored copy, which the user has never seen.
+      throw new Error(
+        [...references.values()].reduce((text, { path, name }) => text.replaceAll(path, () => name), message),
+      );
+    });
   };
   const form = h(
     "form.card.stack",
@@ -97,8 +104,8 @@ function timeline(stages, running, built) {
     h("h2", "Stages"),
     h("ol.timeline", stages.map(stage)),
     reviews.map(({ name, errors, note }) => h("p.quiet", `The ${name}: ${count(errors, "error")}. ${note}`)),
-    built?.out?.endsWith(".plan.json") || (built?.notes ?? []).map((note) => h("p.quiet", note)),
-  ].filter((part) => part !== true);
+    !built?.out?.endsWith(".plan.json") && (built?.notes ?? []).map((note) => h("p.quiet", note)),
+  ];
 }
 
 function planCard(id, text, isEditable) {

@@ -22,7 +22,7 @@ async function detail(name) {
       "li",
       h("b", `v${number}`),
       fingerprint === draft.hash && h("span.quiet", " is the draft as it stands"),
-      h("ul.plain", [...dependencies, ...assets].map(linked)),
+      h("ul.plain", [...dependencies, ...Object.keys(assets)].map(linked)),
     );
   const pick = (number) => attempt(slot, async () => (source.textContent = (await show(number)).source))();
   return h(

@@ -13,7 +13,7 @@ export function deviceFrame(title, first = "desktop") {
   let size = SCREENS[first];
   const fit = () => {
     const scale = Math.min(1, room.clientWidth / size[0]);
-    Object.assign(frame.style, { width: `${size[0]}px`, height: `${size[1]}px`, scale });
+    Object.assign(frame.style, { width: `${size[0]}px`, height: `${size[1]}px`, transform: `scale(${scale})` });
     Object.assign(holder.style, { width: `${size[0] * scale}px`, height: `${size[1] * scale}px` });
   };
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(room);

@@ -39,9 +39,17 @@ function actions(run, slot, refresh) {
   ];
 }
 
+function inWords(name, value) {
+  if (typeof value === "string") return value;
+  if (typeof value !== "object" || value === null) return `${name.replaceAll("_", " ")} ${value}`;
+  return Object.entries(value)
+    .map((entry) => inWords(...entry))
+    .join(", ");
+}
+
 function eventLine({ time, event, ...details }) {
   const said = Object.entries(details).filter(([name]) => name !== "run");
-  const text = said.map(([, value]) => (typeof value === "string" ? value : JSON.stringify(value))).join("  ");
+  const text = said.map(([name, value]) => inWords(name, value)).join(" · ");
   return h("li", h("time.quiet", new Date(time).toLocaleTimeString()), h("b", event), h("span", text));
 }
 
