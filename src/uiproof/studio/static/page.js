@@ -64,7 +64,10 @@ function shot(run, picture, side, widest, listed) {
     return right >= left && bottom >= top && made;
   };
   const image = h("img", { src: `runs/${run}/${picture.file}`, alt: `${side} at ${picture.viewport}`, width, height });
-  return h(".shot", { style: { width: percent(width, widest) } }, image, picture.boxes.map(box));
+  const screen = parseInt(picture.viewport);
+  const beyond =
+    width > screen && h(".beyond", { style: { left: percent(screen, width) }, title: "Past the screen's edge" });
+  return h(".shot", { style: { width: percent(width, widest) } }, image, beyond, picture.boxes.map(box));
 }
 
 function pictures(run, { before = [], after = [] }, listed, remaining) {
@@ -80,10 +83,17 @@ function pictures(run, { before = [], after = [] }, listed, remaining) {
     const frame = h(".window", { tabIndex: 0, role: "group", ariaLabel: "Screenshot" }, layers);
     if (!now) return fill(stage, frame);
     layers.append(h(".layer.after", shot(run, now, "After", widest, remaining)));
+    // A page that has shrunk this far would lie wholly under the cut, so it stands at the far side.
+    const isBeside = 2 * now.width <= old.width;
+    const cut = Math.round(
+      isBeside ? 100 - (100 * now.width) / widest : (50 * Math.min(old.width, now.width)) / widest,
+    );
+    layers.classList.toggle("apart", isBeside);
+    layers.style.setProperty("--cut", `${cut}%`);
     const move = ({ target }) => layers.style.setProperty("--cut", `${target.value}%`);
     const slider = h("input.grow", {
       type: "range",
-      value: 50,
+      value: cut,
       ariaLabel: "How much of the page before the repair to show",
       oninput: move,
     });
