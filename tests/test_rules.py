@@ -105,3 +105,18 @@ def test_field_names_that_hide_a_forms_own_properties_do_no_harm(check):
 
 def test_an_image_that_waits_for_its_source_is_not_broken(check):
     assert check(page('<p>Preview</p><img alt="" src="">')).status == "passed"
+
+
+def test_a_line_clamp_excuses_only_what_it_hides_itself(check):
+    body = f"<div><p>{'Fresh bread from the oven every morning. ' * 30}</p></div>"
+    clamp = (
+        "p { margin: 0; display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 4; overflow: hidden }"
+    )
+    assert check(page(body, clamp)).valid
+    assert codes(check(page(body, clamp + " div { height: 28px; overflow: hidden }"))) == ["CONTENT_CLIPPED"]
+
+
+def test_an_image_that_a_script_only_tried_is_no_error(check):
+    body = "<p>AB</p><script>new Image().src = 'face.png'</script>"
+    assert check(page(body)).status == "passed_with_warnings"
+    assert not check(page(body, "p { background: url(face.png) }")).valid

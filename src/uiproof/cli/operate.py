@@ -26,6 +26,7 @@ from uiproof.runs.report import HtmlReport
 from uiproof.settings import JUDGING
 from uiproof.verdict import Report
 from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.stored import reading
 
 
 class Terminal(Host):
@@ -121,15 +122,9 @@ def _operation_of(arguments: Namespace) -> Operation:
 
 def _held_in(name: str, parameter: Parameter) -> object:
     """A file's text; or for a list, the JSON that it holds."""
-    try:
+    with reading(name):
         text = (sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).decode("utf-8-sig")
         return msgspec.json.decode(text, type=parameter.kind) if typing.get_origin(parameter.kind) is tuple else text
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"Cannot read the {parameter.name} in {name}: {error}.") from None
 
 
 def _calls_in(given: str | None) -> tuple[Call, ...]:

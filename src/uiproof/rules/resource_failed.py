@@ -69,11 +69,11 @@ async def _is_missed(view: View, request: Request) -> bool:
     if not own and not (request.kind == "Image" and request.status in (404, 410)):
         return False
     if request.kind == "Image":
+        if loaders:
+            return any(loader["shown"] for loader in loaders)
         # With no element that names it, it is a background; unless a script or a fallback took it away.
-        if not loaders and request.initiator["type"] == "other":
-            return bool(await view.tab.probe("paintsWith", request.url))
-        from_markup = request.initiator["type"] == "script" or request.initiator.get("lineNumber") is not None
-        return any(loader["shown"] for loader in loaders) if loaders else not from_markup
+        from_sheet = request.initiator["type"] == "parser" and request.initiator.get("lineNumber") is None
+        return from_sheet or bool(await view.tab.probe("paintsWith", request.url))
     if request.kind == "Media":
         return any(loader["broken"] for loader in loaders)
     if request.kind in ("Fetch", "XHR"):

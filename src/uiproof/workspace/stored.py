@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,21 +33,26 @@ def decode_stored(file: Path, content: bytes, kind: type[T], newest_version: int
         raise InputError(f"{display_name(file)} is damaged: {error}.") from None
 
 
-def read_json(file: Path, kind: type[T], newest_version: int | None = None) -> T:
-    """A file that a person may have written or edited."""
-    name = display_name(file)
+@contextlib.contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Names what is wrong with a file that a person may have written or edited."""
     try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise InputError(f"Cannot read {name}: {error}.") from None
+
+
+def read_json(file: Path, kind: type[T], newest_version: int | None = None) -> T:
+    with reading(name := display_name(file)):
         value = msgspec.json.decode(file.read_text(encoding="utf-8-sig"))
         version = value.get("format_version") if isinstance(value, dict) else None
         if newest_version and isinstance(version, int) and version > newest_version:
             raise InputError(f"{name} was written by a newer uiproof. Upgrade to open it.")
         return msgspec.convert(value, kind)
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"Cannot read {name}: JSON files must be saved as UTF-8.") from None
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"Cannot read {name}: {error}.") from None
 
 
 def write_whole(path: Path, content: bytes) -> None:
