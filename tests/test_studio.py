@@ -143,14 +143,14 @@ def test_a_check_shows_boxed_findings_with_their_source_and_page_text_stays_text
 
 
 def test_a_repair_has_its_slider_patch_and_transcript_and_the_key_stays_in_memory(studio, serve, project):
-    write({**SITE, "site/wide.html": WIDE})
+    write({**SITE, "site/wide.html": WIDE, "site/sound.html": page("<p>Sound")})
     before, script, tab = files_in(), Script(serve, [MEND, DONE]), studio.tab
     studio.open("runs")
     studio.set_model(script)
     studio.press("Fix")
     tab.get_by_label("Targets").fill("site")
     studio.press("Start fix")
-    expect(tab.locator("h1")).to_have_text("2 pages: 2 fixed")
+    expect(tab.locator("h1")).to_have_text("3 pages: 2 fixed, 1 already ok")
     expect(tab.locator(".line.added")).to_contain_text('getElementById("total")')
     tab.click("text=Transcript")
     expect(tab.locator("article details pre")).to_contain_text("mark_complete")

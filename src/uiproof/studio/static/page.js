@@ -65,8 +65,12 @@ function shot(run, picture, side, widest, listed) {
   };
   const image = h("img", { src: `runs/${run}/${picture.file}`, alt: `${side} at ${picture.viewport}`, width, height });
   const screen = parseInt(picture.viewport);
+  // With no viewport tag, a phone shrinks the page to fit.
+  const isScaled = listed.some(({ code }) => code === "VIEWPORT_META_MISSING");
   const beyond =
-    width > screen && h(".beyond", { style: { left: percent(screen, width) }, title: "Past the screen's edge" });
+    width > screen &&
+    !isScaled &&
+    h(".beyond", { style: { left: percent(screen, width) }, title: "Past the screen's edge" });
   return h(".shot", { style: { width: percent(width, widest) } }, image, beyond, picture.boxes.map(box));
 }
 

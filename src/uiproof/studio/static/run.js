@@ -3,7 +3,7 @@ import { buildParts } from "./build.js";
 import { follow, get, post, startJob } from "./client.js";
 import { attempt, badge, button, choice, count, empty, fill, h, notice, redrawn, statusLabel } from "./dom.js";
 import { pageDetail } from "./page.js";
-import { statusOf, whenOf } from "./runs.js";
+import { statusOf, summaryOf, whenOf } from "./runs.js";
 
 const AT_A_TIME = 100;
 const MOST_EVENTS = 200;
@@ -114,7 +114,7 @@ export async function runView(element, signal, id) {
   const drawHead = redrawn(head, (run) => [
     h(
       ".grow",
-      h("h1", run.summary || `${run.command} ${run.id}`),
+      h("h1", summaryOf(run) || `${run.command} ${run.id}`),
       h(
         "p.row.quiet",
         badge(statusOf(run)),

@@ -1,9 +1,10 @@
 import { follow, get, startRun } from "./client.js";
-import { attempt, badge, button, choice, empty, field, fill, h, options, redrawn } from "./dom.js";
+import { attempt, badge, button, choice, empty, field, fill, h, options, redrawn, statusLabel } from "./dom.js";
 
 const AT_A_TIME = 100;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+export const summaryOf = ({ summary = "" }) => summary.replace(/manual_review_required|already_ok/g, statusLabel);
 export const statusOf = (run) => (run.running ? "running" : run.status);
 export const whenOf = (run) => (Date.parse(run.started) ? WHEN.format(new Date(run.started)) : "");
 
@@ -18,7 +19,7 @@ export const runRows = (runs) =>
           { href: `#/runs/${encodeURIComponent(run.id)}` },
           badge(statusOf(run)),
           h("b", run.command),
-          h("span.grow", run.summary || run.id, run.undone && " (undone)"),
+          h("span.grow", summaryOf(run) || run.id, run.undone && " (undone)"),
           h("time.quiet", whenOf(run)),
         ),
       ),
@@ -88,7 +89,7 @@ export async function runsView(element, signal) {
   const update = () => {
     const words = search.value.toLowerCase();
     const matching = runs.filter((run) =>
-      `${run.id} ${run.command} ${statusOf(run)} ${run.summary}`.toLowerCase().includes(words),
+      `${run.id} ${run.command} ${statusOf(run)} ${summaryOf(run)}`.toLowerCase().includes(words),
     );
     draw(matching.slice(0, shown), matching.length - shown, runs.length);
   };
