@@ -17,7 +17,7 @@ from uiproof.workflows import bulk_check
 from uiproof.workflows.build.report import DELIVERED
 from uiproof.workflows.fix.standings import SEARCH, Standing, Standings
 from uiproof.workspace.protected import is_source
-from uiproof.workspace.snapshot import Snapshot, jailed
+from uiproof.workspace.snapshot import Snapshot, jailed, jailed_path
 from uiproof.workspace.tree import stamp_of
 
 MOST_EVENTS = 200
@@ -100,7 +100,7 @@ def source(run: Run, number: int, file: str, line: int) -> Json:
     finding = next(
         (each for each in named if each.location and (each.location.file, each.location.line) == (file, line)), None
     )
-    path = jailed(run.project, name.relative_to(run.project).as_posix()) if name.is_relative_to(run.project) else None
+    path = jailed_path(run.project, name)
     if not finding or not path or not is_source(path) or (content := Snapshot().read(path)) is None:
         raise InputError("That file is not at hand here.")
     lines, first = [each.decode(errors="replace") for each in content.splitlines()], max(1, line - CONTEXT_LINES)

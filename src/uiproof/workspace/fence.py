@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from uiproof.errors import InputError
 from uiproof.verdict import quote
+from uiproof.workspace.snapshot import jailed_path
 
 if TYPE_CHECKING:
     from uiproof.workspace.targets import Page
@@ -44,10 +45,7 @@ class Fence:
             return "\\" not in target and on_this_machine(target)
         if "\0" in target or target.lower().startswith("file://"):
             return False
-        path = Path(target).resolve()
-        return path.is_relative_to(self.folder) and not any(
-            p.startswith(".") for p in path.relative_to(self.folder).parts
-        )
+        return jailed_path(self.folder, Path(target).resolve()) is not None
 
 
 def port_of(url: str) -> int:

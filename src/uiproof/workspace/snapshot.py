@@ -44,6 +44,11 @@ def jailed(root: Path, name: str) -> Path | None:
     return path if path.is_relative_to(root) and not _hidden(path.relative_to(root).parts) else None
 
 
+def jailed_path(root: Path, path: Path) -> Path | None:
+    """As `jailed`, for an absolute path."""
+    return jailed(root, path.relative_to(root).as_posix()) if path.is_relative_to(root) else None
+
+
 def _hidden(parts: Iterable[str]) -> bool:
     return any(part.startswith(".") for part in parts)
 

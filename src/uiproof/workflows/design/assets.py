@@ -10,7 +10,7 @@ from uiproof.errors import InputError
 from uiproof.verdict import shorten
 from uiproof.workflows.design.project import Asset, Face, Files, Kind, Project, Source, hash_of, short_hash
 from uiproof.workspace.images import SHORTEST_SIDE, read_image
-from uiproof.workspace.snapshot import Snapshot, display_name, jailed
+from uiproof.workspace.snapshot import Snapshot, display_name, jailed_path
 
 FOLDERS = {"ui-prototype": "assets/ui-pages", "sprite": "assets/sprites", "font": "assets/fonts"}
 
@@ -22,7 +22,7 @@ def design_path(page_id: str) -> str:
 def register(project: Project, file: Path, kind: Kind, page_id: str | None, source: Source) -> Asset:
     """A file outside the project is copied in, as is the design image of a named page."""
     file = file.resolve()
-    inside = file.is_relative_to(project.root) and jailed(project.root, file.relative_to(project.root).as_posix())
+    inside = jailed_path(project.root, file)
     name = file.relative_to(project.root).as_posix() if inside else f"{FOLDERS[kind]}/{file.name.lstrip('.')}"
     name = design_path(page_id) if page_id else name
     if not name.isprintable():

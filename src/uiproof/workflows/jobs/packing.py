@@ -9,7 +9,7 @@ from uiproof.runs.queue.database import FILES, Database, hash_of
 from uiproof.settings import Settings
 from uiproof.workflows.jobs.job import Job, name_of, path_of
 from uiproof.workspace.site import Site, mentioned_files
-from uiproof.workspace.snapshot import Snapshot, jailed
+from uiproof.workspace.snapshot import Snapshot
 from uiproof.workspace.targets import LocalPage
 from uiproof.workspace.tree import stamp_of
 
@@ -56,8 +56,7 @@ class Packer:
 
 def servable(site: Site, path: Path) -> bool:
     """A worker gets nothing that the page could not have had from our own server."""
-    name = path.relative_to(site.root).as_posix() if path.is_relative_to(site.root) else None
-    return bool(name and jailed(site.root, name) and site.path(name))
+    return path.is_relative_to(site.root) and site.path(path.relative_to(site.root).as_posix()) is not None
 
 
 def wanted(page: LocalPage, missed: Iterable[str]) -> set[Path]:
