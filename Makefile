@@ -13,7 +13,9 @@ demo: setup
 	@cd .uiproof/demo && printf '\n$$ uiproof fix site\n' && ../../$(BIN)/uiproof fix site --offline
 	@printf '\nBefore and after: %s\n' .uiproof/demo/.uiproof/runs/*/index.html
 
+# The tests start hundreds of commands, and a machine may forbid Python to cache their bytecode by itself.
 test: setup
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n 2
 
 lint: setup node_modules

@@ -15,8 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from peers import launch_per_check
 from playwright.async_api import async_playwright
-from speed import launch_per_check
 
 import uiproof
 from uiproof.judge.scenarios import script

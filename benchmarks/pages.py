@@ -1,4 +1,4 @@
-"""Generated pages for timing: a shop front of any size."""
+"""Generated inputs for timing, of any size: a shop front, and a UI tree."""
 
 HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -28,3 +28,21 @@ FAULTS = {
 def shop(elements: int, kind: str = "sound") -> str:
     cards = "".join(CARD.format(number) for number in range(elements // 10 - 1))
     return HEAD % FAULTS[kind] + cards + "</main></body></html>"
+
+
+def grid(nodes: int) -> list[dict]:
+    """Rows of words on a screen of 1280 by 720, which holds 500."""
+    tree = [{"id": "page", "kind": "container", "box": [0, 0, 1280, 720]}]
+    for row in range(nodes // 20):
+        tree.append({"id": f"row{row}", "parent": "page", "kind": "container", "box": [0, row * 28, 1280, 26]})
+        tree += [
+            {
+                "id": f"cell{row}x{n}",
+                "parent": f"row{row}",
+                "kind": "text",
+                "text": "Seed",
+                "box": [n * 64, row * 28, 60, 24],
+            }
+            for n in range(19)
+        ]
+    return tree

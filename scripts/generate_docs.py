@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from uiproof.cli.explain import entries
-from uiproof.cli.parser import build_parser
+from uiproof.cli.parser import parse
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 
@@ -32,7 +32,7 @@ def rule_reference():
 def help_of(command):
     os.environ["COLUMNS"] = "110"
     with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
-        build_parser().parse_args([*command.split(), "--help"])
+        parse([*command.split(), "--help"])
     return printed.getvalue()
 
 

@@ -24,9 +24,9 @@ def main(argv: list[str] | None = None) -> int:
         os._exit(0)
     import importlib
 
-    from uiproof.cli.parser import build_parser
+    from uiproof.cli.parser import parse
 
-    arguments = build_parser().parse_args(argv)
+    arguments = parse(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

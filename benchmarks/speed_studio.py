@@ -1,20 +1,17 @@
-"""Studio with 1,000 runs and a tree of 500 nodes, and a report of 5,000 pages. Medians, until the result is painted.
+"""Studio with 1,000 runs and a tree of 500 nodes, and a report of 5,000 pages. Medians, until the result is painted."""
 
-python benchmarks/studio.py
-"""
-
-import contextlib
+import asyncio
 import json
 import shutil
 import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import msgspec
+from pages import grid
 from playwright.sync_api import sync_playwright
 
 import uiproof
@@ -47,20 +44,7 @@ def long_report():
 
 def large_tree(tab, url):
     home = uiproof.run("design_run", sourceAssetId="prototype-home-7ec17c", model="replay:garden.replay.jsonl").pages[0]
-    tree = [{"id": "page", "kind": "container", "box": [0, 0, 1280, 720]}]
-    for row in range(NODES // 20):
-        tree.append({"id": f"row{row}", "parent": "page", "kind": "container", "box": [0, row * 28, 1280, 26]})
-        tree += [
-            {
-                "id": f"cell{row}x{n}",
-                "parent": f"row{row}",
-                "kind": "text",
-                "text": "Seed",
-                "box": [n * 64, row * 28, 60, 24],
-            }
-            for n in range(19)
-        ]
-    order = {"asset_id": home.ui_asset_id, "state_revision": home.state_revision, "tree": tree}
+    order = {"asset_id": home.ui_asset_id, "state_revision": home.state_revision, "tree": grid(NODES)}
     saved = tab.request.post(f"{url}api/do/save_ui_tree", data=json.dumps(order))
     assert saved.ok, saved.text()
     return f"{url}#/design/{home.ui_asset_id}/structure"
@@ -74,7 +58,7 @@ def measure(tab, label, action, before=lambda: None):
         action()
         tab.evaluate(PAINTED)
         times.append(time.perf_counter() - began)
-    print(f"{label}: {statistics.median(times) * 1000:.0f} ms (slowest {max(times) * 1000:.0f})", flush=True)
+    print(f"  {label}: {statistics.median(times) * 1000:.0f} ms (slowest {max(times) * 1000:.0f})", flush=True)
 
 
 def main(tab, url):
@@ -103,8 +87,9 @@ def main(tab, url):
     measure(tab, "Save", lambda: (tab.keyboard.press("Control+s"), tab.wait_for_function(f"() => !{unsaved}")), move)
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), sync_playwright() as playwright:
+def views():
+    print("\nStudio")
+    with sync_playwright() as playwright:
         shutil.copytree(EXAMPLES / "design", ".", dirs_exist_ok=True)
         shutil.copytree(EXAMPLES / "site", "site")
         browser = playwright.chromium.launch(executable_path=find_browser(None).path)
@@ -113,3 +98,7 @@ if __name__ == "__main__":
                 main(browser.new_page(viewport={"width": 1440, "height": 900}), studio.stdout.readline().strip())
             finally:
                 studio.send_signal(signal.SIGINT)
+
+
+async def studio(bench):
+    await asyncio.to_thread(views)
