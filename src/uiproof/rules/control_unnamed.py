@@ -18,16 +18,17 @@ from uiproof.rules._base import Finding, Rule, View
 
 FIELD_RULES = ("label", "select-name", "aria-input-field-name", "aria-toggle-field-name")
 COMMAND_RULES = ("button-name", "link-name", "input-button-name", "summary-name", "aria-command-name")
+MEANS = dict.fromkeys(FIELD_RULES, "a <label>") | dict.fromkeys(COMMAND_RULES, "text") | {"area-alt": "alt text"}
 
 
 async def judge(view: View) -> list[Finding]:
     return [
         Finding(
             f"{found['element']['name']} has no accessible name.",
-            f"Give it {'a <label>' if found['rule'] in FIELD_RULES else 'text'} or an aria-label.",
+            f"Give it {MEANS[found['rule']]} or an aria-label.",
             found["element"],
         )
-        for found in await violations(view, "name", *FIELD_RULES, *COMMAND_RULES)
+        for found in await violations(view, "name", *MEANS)
     ]
 
 

@@ -1,4 +1,4 @@
-"""An image has no text alternative (judged by axe-core).
+"""An image, drawing or `<object>` has no text alternative (judged by axe-core).
 
 A screen reader skips it or reads out its file name.
 
@@ -16,6 +16,8 @@ Instead, describe it, or mark it as decoration with `alt=""`.
 from uiproof.rules._axe import violations
 from uiproof.rules._base import Finding, Rule, View
 
+AXE_RULES = ("image-alt", "input-image-alt", "role-img-alt", "svg-img-alt", "object-alt")
+
 
 async def judge(view: View) -> list[Finding]:
     return [
@@ -24,7 +26,7 @@ async def judge(view: View) -> list[Finding]:
             'Add alt text, or alt="" if it is decoration.' if "image-alt" in found["rule"] else "Add an aria-label.",
             found["element"],
         )
-        for found in await violations(view, "image", "image-alt", "input-image-alt", "role-img-alt", "svg-img-alt")
+        for found in await violations(view, "image", *AXE_RULES)
     ]
 
 
