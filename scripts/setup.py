@@ -22,7 +22,16 @@ def works(*command):
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
+def may_apt_install():
+    if not shutil.which("apt-get"):
+        return False
+    # `sudo -v` asks for the password, and fails for a user who has no such right.
+    return os.geteuid() == 0 or (shutil.which("sudo") and (works("sudo", "-n", "true") or works("sudo", "-v")))
+
+
 def apt_install(package):
+    if not may_apt_install():
+        sys.exit(f"Set-up stopped: it needs {package}, which only an administrator can install.")
     sudo = ["sudo"] if os.geteuid() else []
     run(*sudo, "apt-get", "update")
     run(*sudo, "apt-get", "install", "-y", package)
@@ -57,16 +66,21 @@ def install_packages():
 
 
 def install_browser():
-    if not works(PYTHON, "-m", "uiproof", "doctor"):
+    if works(PYTHON, "-m", "uiproof", "doctor"):
+        return
+    if may_apt_install():
         ask = "from uiproof.browser.discover import install_command; print(install_command())"
         run("sh", "-c", subprocess.check_output([PYTHON, "-c", ask], text=True).strip())
-        run(PYTHON, "-m", "uiproof", "doctor")
+    else:
+        # Into the user's own cache, without the system's libraries.
+        run(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
+    run(PYTHON, "-m", "uiproof", "doctor")
 
 
 def install_sandbox():
     if sys.platform != "linux" or shutil.which("bwrap"):
         return
-    if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
+    if may_apt_install():
         apt_install("bubblewrap")
     else:
         print("Install bubblewrap with your package manager. Until then, models get no shell.", file=sys.stderr)

@@ -105,21 +105,29 @@ class Connection(asyncio.Protocol):
         self._sessions = {"": self.browser}
         self._ids = itertools.count(1)
         self._partial: list[bytes] = []
-        self._transport: asyncio.Transport
+        self._transport: asyncio.Transport | None = None
 
     def session(self, session_id: str) -> Session:
-        return self._sessions.setdefault(session_id, Session(self, session_id))
+        session = self._sessions.setdefault(session_id, Session(self, session_id))
+        # The browser may have exited since it named the session.
+        if self.browser.gone:
+            session.end(self.browser.gone)
+        return session
 
     def write(self, session_id: str, method: str, params: Json) -> int:
         number = next(self._ids)
         message = {"id": number, "method": method, "params": params}
         if session_id:
             message["sessionId"] = session_id
-        self._transport.write(msgspec.json.encode(message) + b"\0")
+        assert self._transport
+        # asyncio would log each write to a pipe that has broken, until it has told us so.
+        if not self._transport.is_closing():
+            self._transport.write(msgspec.json.encode(message) + b"\0")
         return number
 
     def close(self) -> None:
-        self._transport.abort()
+        if self._transport:
+            self._transport.abort()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)

@@ -2,16 +2,13 @@
 
 import asyncio
 import contextlib
-import os
-import signal
-import socket
-import subprocess
-import tempfile
 from pathlib import Path
 
 from uiproof.browser.cdp import Connection, TargetGoneError
 from uiproof.browser.server import DOMAIN
 from uiproof.errors import UnavailableError
+from uiproof.scratch import scratch_folder
+from uiproof.system import system
 
 START_LIMIT_SECONDS = 30
 # A proxy whose name never resolves: whatever is sent through it fails before a socket opens.
@@ -58,6 +55,10 @@ FLAGS = (
 )
 OWN_HOSTS = f"MAP *.{DOMAIN} 127.0.0.1"
 NO_OTHER_HOSTS = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*.*.*, EXCLUDE ::1"
+NO_SANDBOX_REMEDY = (
+    "Its sandbox needs user namespaces, which this system denies it. "
+    "Allow them, or name an installed Google Chrome with --browser."
+)
 
 
 class BrowserProcess:
@@ -67,28 +68,21 @@ class BrowserProcess:
         self.connection = Connection()
         self.version = ""
         self._executable = executable
-        self._profile = tempfile.TemporaryDirectory(prefix="uiproof-browser-", ignore_cleanup_errors=True)
-        self._log = Path(self._profile.name, "stderr.log")
-        self._socket, theirs = socket.socketpair()
-        flags = [*FLAGS, f"--user-data-dir={self._profile.name}"]
-        flags.append(f"--host-resolver-rules={OWN_HOSTS}" + (f", {NO_OTHER_HOSTS}" if offline else ""))
+        flags = [*FLAGS, f"--host-resolver-rules={OWN_HOSTS}" + (f", {NO_OTHER_HOSTS}" if offline else "")]
         # A login's cookies would otherwise go to every port of its host.
         flags += ["--enable-features=EnablePortBoundCookies"] * logged_in
-        if os.geteuid() == 0:
+        if system.is_root():
             flags.append("--no-sandbox")  # Chromium's sandbox refuses to start as root.
-        with theirs, self._log.open("wb") as log:
-            # Chromium wants the pipe on descriptors 3 and 4, which only a shell can arrange portably.
-            self._process = subprocess.Popen(
-                ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh", executable, *flags],
-                stdin=theirs.fileno(),
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
+        with contextlib.ExitStack() as stack:
+            profile = stack.enter_context(scratch_folder("browser"))
+            self._log = profile / "stderr.log"
+            with self._log.open("wb") as log:
+                command = [str(executable), *flags, f"--user-data-dir={profile}"]
+                self.pid, self._socket, kill = system.start_browser(command, log)
+            stack.callback(self.connection.close)
+            # The profile is thrown away, so there is nothing to shut down gently.
+            stack.callback(kill)
+            self._held = stack.pop_all()
 
     async def connect(self) -> None:
         await asyncio.get_running_loop().create_connection(lambda: self.connection, sock=self._socket)
@@ -96,19 +90,13 @@ class BrowserProcess:
             async with asyncio.timeout(START_LIMIT_SECONDS):
                 self.version = (await self.connection.browser.send("Browser.getVersion"))["product"]
         except (TargetGoneError, TimeoutError):
-            said = self._log.read_text(errors="replace").strip().splitlines() or ["it printed nothing"]
+            said = self._log.read_text("utf-8", "replace").strip().splitlines() or ["it printed nothing"]
             reason = next((line for line in said if "FATAL" in line), said[-1])
             raise UnavailableError(
                 "BROWSER_UNAVAILABLE",
                 f"{self._executable.name} did not start: {reason[:300]}",
-                "Run `uiproof doctor`.",
+                NO_SANDBOX_REMEDY if "sandbox" in reason.lower() else "Run `uiproof doctor`.",
             ) from None
 
     def kill(self) -> None:
-        # The profile is thrown away, so there is nothing to shut down gently.
-        if self._process.returncode is None:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-        self.connection.close()
-        self._profile.cleanup()
+        self._held.close()

@@ -1,6 +1,7 @@
 """`uiproof studio`."""
 
 import asyncio
+import mimetypes
 import secrets
 from argparse import Namespace
 
@@ -13,6 +14,9 @@ from uiproof.studio.guard import guarded
 def run(arguments: Namespace) -> int:
     judge, listener, token = judge_for(arguments), listen(arguments.port), secrets.token_urlsafe(24)
     port = listener.getsockname()[1]
+    # Windows's registry often calls these plain text, and no browser runs a module of that type.
+    for suffix, kind in ((".js", "text/javascript"), (".css", "text/css")):
+        mimetypes.add_type(kind, suffix)
 
     async def work() -> None:
         async with judge:

@@ -2,15 +2,17 @@
 
 import asyncio
 import os
-import signal
 import sys
+import threading
 from argparse import Namespace
+from collections.abc import Callable
 
 import msgspec
 
 from uiproof import settings
 from uiproof.errors import InputError
 from uiproof.runs.store import Runs
+from uiproof.system import system
 from uiproof.workflows.jobs.dispatch import database_url
 
 
@@ -29,18 +31,20 @@ def run(arguments: Namespace) -> int:
 
     async def work() -> None:
         until, loop = asyncio.Event(), asyncio.get_running_loop()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(number, until.set)
-
-        def submitter_has_gone() -> None:
-            loop.remove_reader(sys.stdin)
-            until.set()
-
+        system.when_told_to_stop(until.set)
         if serving:
-            loop.add_reader(sys.stdin, submitter_has_gone)
+            _when_stdin_closes(lambda: loop.call_soon_threadsafe(until.set))
         await serve(url, own, lambda text: serving or print(text, file=sys.stderr, flush=True), until, serving)
         # DBOS's threads still hold the jobs that were handed back, and must never finish them.
         os._exit(0)
 
     asyncio.run(work())
     return 0
+
+
+def _when_stdin_closes(tell: Callable[[], object]) -> None:
+    # On Windows, whatever touched a stdin that is being read would wait for that read.
+    pipe = os.dup(0)
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    threading.Thread(target=lambda: (os.read(pipe, 1), tell()), daemon=True).start()

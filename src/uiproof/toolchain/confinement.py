@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ ENVIRONMENT = {
 @cache
 def why_no_sandbox() -> str | None:
     if not shutil.which("bwrap"):
-        return "bubblewrap is not installed"
+        return "bubblewrap is not installed" if sys.platform == "linux" else "bubblewrap exists only for Linux"
     command = [*confinement(Path.cwd(), [], Path("/")), "bash", "-c", "type tar timeout head"]
     try:
         tried = subprocess.run(

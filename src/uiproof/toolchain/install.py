@@ -14,6 +14,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from uiproof.errors import UnavailableError
+from uiproof.system import system
 
 SOURCE = Path(__file__).with_name("node")
 MANIFESTS = ("package.json", "package-lock.json")
@@ -44,7 +45,7 @@ def node_home() -> Path:
 
 
 def node() -> Path:
-    return node_home() / "bin/node"
+    return node_home() / system.NODE
 
 
 def packages(source: Path = SOURCE) -> Path:
@@ -111,7 +112,8 @@ def install_in(folder: Path) -> None:
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
             timeout=INSTALL_SECONDS,
         )
     except subprocess.TimeoutExpired:

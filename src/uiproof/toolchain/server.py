@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import socket
 import ssl
+import sys
 import tempfile
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -45,18 +46,15 @@ async def serving(tree: Tree, place: Workplace) -> AsyncIterator[Built]:
         return
     async with contextlib.AsyncExitStack() as stack:
         log = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        command = ["/bin/sh", "-c", start]
+        command: list[str] | str = start
         shared: list[int] = []
-        if place.confined:
-            # Out of the sandbox's sight, where nothing can swap it for a link to another socket.
-            door = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="uiproof-")), "door")
-            listener = stack.enter_context(socket.socket(socket.AF_UNIX))
-            listener.bind(str(door))
-            listener.listen()
-            shared.append(listener.fileno())
+        if sys.platform != "win32" and place.confined:
+            from uiproof.toolchain.relay import relayed
+
+            outer, listener = await stack.enter_async_context(relayed())
+            shared.append(listener)
             relay = map(str, (install.node(), SCRIPTS / "relay.mjs", *shared, host, port))
             command = ["/bin/sh", "-c", _RELAYED, "sh", *relay, start]
-            outer = await stack.enter_async_context(_relayed(door))
             built.url = parts._replace(netloc=f"{host if host != '::1' else 'localhost'}:{outer}").geturl()
         process = await stack.enter_async_context(place.running(command, log, *shared, PORT=str(port)))
         deadline = asyncio.get_running_loop().time() + START_SECONDS
@@ -118,30 +116,3 @@ def is_served_from(folder: Path, url: str) -> bool:
             if any(each.status == psutil.CONN_LISTEN and each.laddr.port == port for each in sockets):
                 return True
     return False
-
-
-@contextlib.asynccontextmanager
-async def _relayed(door: Path) -> AsyncIterator[int]:
-    """A loopback port whose connections go to the socket file."""
-    open_ends: set[asyncio.StreamWriter] = set()
-
-    async def pour(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with contextlib.suppress(OSError), contextlib.closing(writer):
-            while data := await reader.read(2**16):
-                writer.write(data)
-                await writer.drain()
-
-    async def join(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        open_ends.add(writer)
-        with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
-            inner_reader, inner_writer = await asyncio.open_unix_connection(door)
-            await asyncio.gather(pour(reader, inner_writer), pour(inner_reader, writer))
-        open_ends.discard(writer)
-
-    server = await asyncio.start_server(join, "127.0.0.1", 0)
-    try:
-        yield server.sockets[0].getsockname()[1]
-    finally:
-        server.close()
-        for writer in list(open_ends):
-            writer.close()

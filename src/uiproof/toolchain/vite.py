@@ -20,6 +20,8 @@ from uiproof.workspace.tree import Tree
 
 BUILD_SECONDS = 300
 LARGEST_ANSWER = 2**30
+# Starts the line of the answer, among whatever plugins print.
+MARK = "\0uiproof\0"
 
 
 class _Answer(msgspec.Struct):
@@ -46,7 +48,7 @@ async def build(tree: Tree, place: Workplace) -> tuple[Built, list[str]]:
     for fault in answer.faults:
         fault.message = place.plain(fault.message)
         if re.search(
-            r"native binding|@(?:rollup|rolldown|esbuild)/\S*(?:linux|darwin)|ENOSPC|EACCES|EROFS", fault.message
+            r"native binding|@(?:rollup|rolldown|esbuild)/\S*(?:linux|darwin|win32)|ENOSPC|EACCES|EROFS", fault.message
         ):
             message = f"The project's tools do not run here: {shorten(fault.message, 160)}"
             raise UnavailableError("PACKAGES_MISSING", message, f"Run `{app.install_command()}`, and check the disk.")
@@ -76,26 +78,21 @@ def _traced(tree: Tree) -> dict[str, str]:
 
 
 async def _run(tree: Tree, place: Workplace, texts: dict[str, str]) -> _Answer:
-    with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as answer:
+    with tempfile.TemporaryFile() as log:
         options, variables = tree.app.vite_call()
         out = tempfile.mkdtemp(dir=place.scratch)
-        job = {
-            "traced": texts,
-            "options": options,
-            "out": out,
-            "answer": answer.fileno(),
-        }
+        job = {"traced": texts, "options": options, "out": out, "mark": MARK}
         (file := Path(f"{out}.json")).write_bytes(msgspec.json.encode(job))
         command = [str(install.node()), "--no-warnings", str(SCRIPTS / "build.mjs"), str(file)]
-        async with place.running(command, log, answer.fileno(), **variables) as process:
+        async with place.running(command, log, **variables) as process:
             try:
                 await asyncio.wait_for(process.wait(), BUILD_SECONDS)
             except TimeoutError:
                 raise ToolchainError(f"The build took more than {BUILD_SECONDS} s.", timed_out=True) from None
-        answer.seek(0)
+        log.seek(0)
+        printed, _, answer = log.read(LARGEST_ANSWER).partition(MARK.encode())
         try:
-            return msgspec.json.decode(answer.read(LARGEST_ANSWER), type=_Answer)
+            return msgspec.json.decode(answer.partition(b"\n")[0], type=_Answer)
         except msgspec.MsgspecError:
-            log.seek(0)
-            said = place.plain(log.read().decode(errors="replace"))[-300:]
+            said = place.plain(printed.decode(errors="replace"))[-300:]
             raise ToolchainError(f"Vite ended before it had built the app: {shorten(said, 300)}") from None

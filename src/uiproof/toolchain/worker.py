@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
+from uiproof.system import system
 from uiproof.toolchain import install
 from uiproof.toolchain.install import ToolchainError
 
@@ -79,7 +80,7 @@ class Worker:
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
                 cwd=script.parent,
-                env={"NODE_ENV": "production"},
+                env=system.BARE_ENVIRONMENT | {"NODE_ENV": "production"},
                 limit=LONGEST_ANSWER,
             )
         except OSError as error:

@@ -5,22 +5,20 @@ import contextlib
 import os
 import re
 import shutil
-import signal
-import socket
-import tempfile
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
 from uiproof.errors import UnavailableError
+from uiproof.scratch import scratch_folder
+from uiproof.system import system
 from uiproof.toolchain import install
 from uiproof.toolchain.confinement import ENVIRONMENT, confinement, why_no_sandbox
 from uiproof.workspace.tree import Tree
 
 SCRIPTS = Path(__file__).with_name("project")
 SCRATCH_BYTES = 2**30
-GRACE_SECONDS = 2
 QUIET = {
     **dict.fromkeys(
         (
@@ -34,8 +32,6 @@ QUIET = {
     "BROWSER": "none",
     "npm_config_update_notifier": "false",
 }
-# When our end of its stdin closes, as it does even if we are killed, the whole group ends.
-_TIED = 'exec 3<&0; (cat <&3 >/dev/null; kill -KILL 0) & exec "$@"'
 
 
 @dataclass
@@ -47,37 +43,27 @@ class Workplace:
     prefix: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
 
-    @contextlib.asynccontextmanager
-    async def running(
-        self, command: Sequence[str], log: IO[bytes], /, *descriptors: int, **variables: str
-    ) -> AsyncIterator[asyncio.subprocess.Process]:
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            process = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _TIED, "sh", *self.prefix, *command),
-                cwd=self.folder,
-                env=self.environment | QUIET | variables,
-                stdin=theirs.fileno(),
-                stdout=log,
-                stderr=log,
-                pass_fds=descriptors,
-                start_new_session=True,
-            )
-            try:
-                yield process
-            finally:
-                try:
-                    _signal(process, signal.SIGTERM)
-                    with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(process.wait(), GRACE_SECONDS)
-                finally:
-                    _signal(process, signal.SIGKILL)
-                await process.wait()
+    def running(
+        self, command: Sequence[str] | str, log: IO[bytes], /, *descriptors: int, **variables: str
+    ) -> contextlib.AbstractAsyncContextManager[asyncio.subprocess.Process]:
+        """A string goes to the system's shell, and so never into the sandbox."""
+        assert not (self.confined and isinstance(command, str))
+        return system.running(
+            [*self.prefix, *command] if self.confined else command,
+            cwd=self.folder,
+            env=self.environment | QUIET | variables,
+            stdout=log,
+            stderr=log,
+            pass_fds=descriptors,
+        )
 
     def plain(self, printed: str) -> str:
         """A tool's words, with files named from the app's folder."""
-        text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", printed).replace(f"file://{self.folder}/", "")
-        return text.replace(f"{self.folder}/", "").replace(str(self.folder), ".")
+        text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", printed).replace("\r\n", "\n")
+        spellings = (self.folder.as_uri(), f"file://{self.folder}", self.folder.as_posix(), str(self.folder))
+        folder = "|".join(map(re.escape, spellings))
+        text = re.sub(rf"(?:{folder})[/\\]([^\s'\"]*)", lambda found: found[1].replace(os.sep, "/"), text)
+        return re.sub(folder, ".", text)
 
 
 @contextlib.contextmanager
@@ -86,18 +72,17 @@ def workplace(tree: Tree, *, in_place: bool, confined: bool) -> Iterator[Workpla
         message = f"This version of the app may only run in a sandbox, and {reason}."
         raise UnavailableError("TOOLCHAIN_UNAVAILABLE", message, "Install bubblewrap, which needs Linux.")
     inherited = {name: value for name, value in os.environ.items() if name not in ("NODE_ENV", "FORCE_COLOR")}
-    with tempfile.TemporaryDirectory(prefix="uiproof-app-", ignore_cleanup_errors=True) as made:
-        scratch = Path(made).resolve()
+    with scratch_folder("app") as scratch:
         if in_place:
             yield Workplace(tree.app.folder, scratch, environment=inherited)
             return
         folder, packages = tree.write(scratch / "copy", confined=confined)
         if not confined:
             for link, real in packages.items():
-                link.symlink_to(real)
+                system.link_folder(link, real)
             yield Workplace(folder, scratch, environment=inherited)
             return
-        (hosts := scratch / "hosts").write_text("127.0.0.1 localhost\n::1 localhost\n")
+        (hosts := scratch / "hosts").write_bytes(b"127.0.0.1 localhost\n::1 localhost\n")
         tools = _tools(tree.app.start)
         shown = {Path("/etc/hosts"): hosts, **{each: each for each in (SCRIPTS, install.node(), *tools)}, **packages}
         mounts = ["--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", "--bind", str(scratch), str(scratch)]
@@ -113,8 +98,3 @@ def _tools(start: str | None) -> list[Path]:
     node = Path(shutil.which("node") or "/usr/bin/node").resolve()
     packages = node.parent.parent / "lib/node_modules"
     return [node.parent, packages] if start and not node.is_relative_to("/usr") and packages.is_dir() else []
-
-
-def _signal(process: asyncio.subprocess.Process, number: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Mapping
 
 from uiproof.errors import UnavailableError
+from uiproof.system import system
 from uiproof.verdict import shorten
 
 PREFIX = "own-"
@@ -46,7 +47,7 @@ class LocalWorker:
                 stdin=subprocess.PIPE,
                 stdout=self._log,
                 stderr=self._log,
-                start_new_session=True,
+                **system.APART,
             )
 
     def stop(self) -> None:

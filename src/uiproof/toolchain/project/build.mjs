@@ -1,14 +1,15 @@
 // Builds the project in the working directory with its own Vite and configuration, and leaves its dist folder alone.
-// The argument names the job's file. The result goes to a descriptor of its own, since plugins print.
+// The argument names the job's file. The result is printed behind the job's mark, since plugins print too.
 import { readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createRequire, findPackageJSON } from "node:module";
-import { join, relative, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { faultsOf } from "./faults.mjs";
 import { Marks } from "./marks.mjs";
 
 const job = JSON.parse(readFileSync(process.argv[2], "utf8"));
-const nameOf = (file) => relative(process.cwd(), file);
+const nameIn = (folder, file) => relative(folder, file).replaceAll(sep, "/");
+const nameOf = (file) => nameIn(process.cwd(), file);
 const result = { inputs: [], configuration: [], proxied: [] };
 const marks = new Marks(nameOf);
 let home, vite, minifier;
@@ -67,15 +68,17 @@ try {
   await vite.build({ ...job.options, logLevel: "silent", plugins: [plugin] });
   const files = readdirSync(job.out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map((entry) => join(entry.parentPath, entry.name));
-  result.outputs = Object.fromEntries(paths.map((path) => [relative(job.out, path), readFileSync(path, "base64")]));
+  result.outputs = Object.fromEntries(paths.map((path) => [nameIn(job.out, path), readFileSync(path, "base64")]));
 } catch (error) {
   result.faults = faultsOf(error, nameOf);
   const configuration = job.options.configFile ?? readdirSync(".").find((name) => name.startsWith("vite.config."));
   if (!result.base) for (const fault of result.faults) fault.file ||= configuration ?? "";
 }
 const inputs = [...result.inputs.map((id) => id.split("?")[0]), ...marks.inputs];
-result.inputs = [...new Set(inputs)].filter((file) => /^\/(?!.*\/node_modules\/)/.test(file)).map(nameOf);
+result.inputs = [...new Set(inputs)]
+  .filter((file) => isAbsolute(file) && !/[/\\]node_modules[/\\]/.test(file))
+  .map(nameOf);
 result.places = marks.places;
-writeFileSync(job.answer, JSON.stringify(result));
+writeFileSync(1, `${job.mark}${JSON.stringify(result)}\n`);
 // A plugin may have left a timer or a worker running.
 process.exit();

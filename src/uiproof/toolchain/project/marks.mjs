@@ -1,7 +1,7 @@
 // Vite builds no source map for CSS. So each selector and declaration gets a comment that says where it was written.
 import { existsSync, readFileSync } from "node:fs";
 import { SourceMap } from "node:module";
-import { dirname, resolve } from "node:path";
+import { dirname, normalize, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 // Strings, comments, escapes and addresses are passed over. The group is the gap before a statement.
@@ -24,8 +24,8 @@ export class Marks {
     const [owner, key] = plugin?.transform.handler ? [plugin.transform, "handler"] : [plugin, "transform"];
     const [compile, marks] = [owner[key], this];
     owner[key] = async function (source, id, ...rest) {
-      const file = id.split("?")[0];
-      if (file.includes("/node_modules/") || !/\.(?:p?css|s[ac]ss|less|styl)(?:$|\?)/.test(id))
+      const file = normalize(id.split("?")[0]);
+      if (/^[^?]*\/node_modules\//.test(id) || !/\.(?:p?css|s[ac]ss|less|styl)(?:$|\?)/.test(id))
         return compile.call(this, source, id, ...rest);
       // A component's block starts some lines down. What another plugin has rewritten is not in the file at all.
       const written = existsSync(file) ? readFileSync(file, "utf8").replaceAll("\r\n", "\n") : "";
