@@ -16,7 +16,8 @@ async def on_pause(tab: Tab, listener: Callable[[Json, list[Position]], object])
     def paused(event: Json) -> None:
         places = [(frame["functionName"], frame["location"]) for frame in event["callFrames"]]
         stack = [
-            Position(urls.get(at["scriptId"], ""), at["lineNumber"], at["columnNumber"], name) for name, at in places
+            Position(urls.get(at["scriptId"], ""), at["lineNumber"], at.get("columnNumber", 0), name)
+            for name, at in places
         ]
         listener(event, [position for position in stack if position.url.startswith("http")])
 

@@ -5,6 +5,7 @@ import contextlib
 import json
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -94,6 +95,9 @@ class Journal:
         self._pending: dict[str, Request] = {}
         self.errors: dict[object, Message] = {}
         self.error_count = 0
+        # Errors that are alike share an entry. By the browser's id, each one's entry; and how many an entry stands for.
+        self._entries: dict[object, object] = {}
+        self._standing = Counter[object]()
         self.console: list[Message] = []
         # The ids that scripts looked for and did not find.
         self.missed_lookups: list[Message] = []
@@ -133,7 +137,7 @@ class Journal:
             "Page.windowOpen": lambda _: setattr(self, "left_traces", True),
             "Runtime.executionContextCreated": self._context_created,
             "Runtime.exceptionThrown": self._thrown,
-            "Runtime.exceptionRevoked": lambda event: self.errors.pop(event["exceptionId"], None),
+            "Runtime.exceptionRevoked": self._revoked,
             "Runtime.consoleAPICalled": self._logged,
             "Runtime.bindingCalled": self._reported,
         }.items():
@@ -307,8 +311,17 @@ class Journal:
         headline = re.split(r"\n\s+at ", text, maxsplit=1)[0].encode(errors="replace").decode()
         message = Message(headline, _frames_in(text) or frames, **kind)
         self.error_count += 1
-        if len(self.errors) < MOST_MESSAGES and message not in self.errors.values():
-            self.errors[key] = message
+        entry = next((known for known, other in self.errors.items() if other == message), key)
+        if entry in self.errors or len(self.errors) < MOST_MESSAGES:
+            self.errors[entry], self._entries[key] = message, entry
+            self._standing[entry] += 1
+
+    def _revoked(self, event: Json) -> None:
+        """A rejection was handled after all."""
+        if (entry := self._entries.pop(event["exceptionId"], None)) is not None:
+            self._standing[entry] -= 1
+            if not self._standing[entry]:
+                del self.errors[entry]
 
     def _logged(self, event: Json) -> None:
         # React Router draws nothing for an address that it does not know, and only warns.
@@ -331,4 +344,5 @@ def _frames_in(stack: str) -> list[Position]:
 
 
 def _printed(value: Json) -> str:
-    return str(value.get("description") or value.get("value", value["type"]))[:4000]
+    shown = value.get("description") or value.get("value", value["type"])
+    return (shown if isinstance(shown, str) else json.dumps(shown))[:4000]
