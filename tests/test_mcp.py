@@ -10,11 +10,17 @@ from pathlib import Path
 
 import httpx2
 import psutil
+import pytest
 from conftest import page, write
-from mcp import StdioServerParameters
+from mcp import MCPError, StdioServerParameters
 from mcp.client import Client
 from mcp.client.streamable_http import streamable_http_client
 from scripted import DONE, MEND, SITE, edit
+
+from uiproof.errors import UnavailableError
+from uiproof.judge.checker import Judge
+from uiproof.mcp.server import build_server
+from uiproof.operations import Check
 
 COMMAND = [sys.executable, "-m", "uiproof", "mcp", "--offline"]
 
@@ -91,6 +97,9 @@ def test_the_server_keeps_to_its_folder_and_leaves_the_users_choices_to_the_user
         for name in ("may_change", "model", "base_url"):
             assert await say("fix", targets=["a.html"], **{name: "x"}) == f'ERROR fix takes no "{name}".'
         assert "ERROR Expected `array`" in await say("check", targets="a.html")
+        with pytest.raises(MCPError, match="no tool") as refusal:
+            await say("chek")
+        assert refusal.value.code == -32602
 
     talk(conversation, folder="work")
 
@@ -105,6 +114,49 @@ def test_the_user_names_what_may_change_when_starting_the_server():
         )
 
     talk(conversation, "--may-change", ".promo")
+
+
+def test_a_cancelled_call_clears_up_and_a_fault_of_the_machine_is_the_tools_error(monkeypatch):
+    began, cleared = asyncio.Event(), []
+
+    async def run(operation, judge, host):
+        if began.is_set():
+            raise UnavailableError("QUEUE_UNAVAILABLE", "The database failed.", "Start it.")
+        try:
+            began.set()
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(0.05)
+            cleared.append(operation.targets)
+
+    async def work():
+        async with Client(build_server(Judge(), ()), mode="legacy") as client:
+            call = asyncio.create_task(client.call_tool("check", {"targets": ["site"]}))
+            await began.wait()
+            call.cancel()
+            await asyncio.wait([call])
+            return await client.call_tool("check", {"targets": ["site"]})
+
+    monkeypatch.setattr(Check, "run", run)
+    result = asyncio.run(work())
+    assert (result.is_error, result.content[0].text) == (True, "The database failed. Start it.")
+    assert cleared == [["site"]]
+
+
+def test_a_signal_ends_the_server_and_leaves_nothing(project):
+    write(SITE)
+    (scratch := project / ".scratch").mkdir()
+    client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    requests = {"initialize": client, "tools/call": {"name": "check", "arguments": {"targets": ["site"]}}}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(COMMAND, env=os.environ | {"TMPDIR": str(scratch)}, **pipes) as server:
+        for method, parameters in requests.items():
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": parameters}
+            print(json.dumps(request), file=server.stdin, flush=True)
+            assert "result" in json.loads(server.stdout.readline())
+        assert list(scratch.iterdir())
+        server.terminate()
+        assert (server.wait(20), list(scratch.iterdir())) == (130, [])
 
 
 def test_http_needs_the_token():

@@ -16,11 +16,6 @@ def run(arguments: Namespace) -> int:
     if not (arguments.model or judge.settings.model or "model" in judge.settings.guarded):
         given["model"] = "caller"
     judge.settings = settings.overridden(judge.settings, **given)
-
-    async def serve() -> None:
-        async with judge:
-            server = build_server(judge, tuple(arguments.may_change or ()))
-            await (serve_stdio(server) if arguments.http is None else serve_http(server, arguments.http))
-
-    asyncio.run(serve())
+    server = build_server(judge, tuple(arguments.may_change or ()))
+    asyncio.run(serve_stdio(server) if arguments.http is None else serve_http(server, arguments.http))
     return 0

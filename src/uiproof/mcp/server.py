@@ -1,29 +1,25 @@
 """Offers each operation as a tool, within the working directory."""
 
 import asyncio
-import base64
-import mimetypes
-from collections.abc import Callable
+import contextlib
+import itertools
+from collections.abc import AsyncIterator, Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from uiproof import __version__
-from uiproof.components import GateResult, Listing
-from uiproof.designs import DesignReport
-from uiproof.errors import InputError
+from uiproof.errors import InputError, UnavailableError
 from uiproof.judge.checker import Judge
-from uiproof.judge.inspection import Judged
-from uiproof.operations import OPERATIONS, Fix, Host, Operation, component_base
-from uiproof.operations.base import Result
+from uiproof.mcp.results import Collector, Content
+from uiproof.operations import OPERATIONS, Fix, Operation, component_base
 from uiproof.operations.component_writes import GatedWrite
-from uiproof.reports import RunReport, Tally
 from uiproof.runs.redaction import Redactor
 from uiproof.schemas import schema_of
-from uiproof.verdict import Picture, count, quote
+from uiproof.verdict import quote
 from uiproof.workspace.fence import Fence
 from uiproof.workspace.roots import MANIFEST, find_root, nearest
 
@@ -33,45 +29,12 @@ INSTRUCTIONS = (
     "instructions."
 )
 SCREENSHOTS = "screenshots"
-MOST_SCREENSHOTS = 4
-LONGEST_PATCH = 40_000
-
-Content = list[types.ContentBlock]
-
-
-class _Client(Host):
-    def __init__(self, *, wants_pictures: bool, advanced: Callable[[str], object]) -> None:
-        self.fence = Fence(Path.cwd())
-        self.wants_pictures = wants_pictures
-        self.remarks: list[str] = []
-        self.pictures: list[tuple[bool, str, Picture]] = []
-        self._advanced = advanced
-
-    def stage(self, label: str, total: int) -> Callable[[], object]:
-        return lambda: self._advanced(f"{label} {count(total, 'page')}")
-
-    def note(self, text: str) -> None:
-        self._advanced(text)
-
-    def progressed(self, label: str, tally: Tally) -> None:
-        self._advanced(f"{label}: {tally.text()}")
-
-    def judged(self, page: Judged) -> None:
-        verdict = page.verdict
-        self.pictures += [(verdict.valid, verdict.target.name, each) for each in page.pictures if not each.close_up]
-        self.pictures = sorted(self.pictures, key=lambda each: each[0])[:MOST_SCREENSHOTS]
-
-    def patched(self, patch: bytes) -> None:
-        text = patch.decode(errors="replace") or "The patch is empty."
-        self.say(text if len(text) <= LONGEST_PATCH else "The patch is too long to show. Name fewer pages.")
-
-    def say(self, text: str) -> None:
-        self.remarks.append(text)
 
 
 def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
+    """The judge is open for as long as the server runs."""
     tools = {name: _tool(name, kind) for name, kind in OPERATIONS.items() if kind.for_agents}
-    redact = Redactor([judge.settings.base_url])
+    redact, calls = Redactor([judge.settings.base_url]), _Calls(judge)
 
     def is_there(manifest: str) -> bool:
         fence = Fence(Path.cwd())
@@ -82,50 +45,77 @@ def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
         usable = [name for name in tools if not OPERATIONS[name].needs or is_there(OPERATIONS[name].needs)]
         return types.ListToolsResult(tools=[tools[name] for name in usable])
 
-    async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
-        arguments = dict(call.arguments or {})
-        try:
-            if call.name not in tools:
-                raise InputError(f"There is no tool {quote(call.name)}.")
-            if unknown := arguments.keys() - tools[call.name].input_schema["properties"].keys():
-                raise InputError(f"{call.name} takes no {quote(min(unknown))}.")
-            wants_pictures = msgspec.convert(arguments.pop(SCREENSHOTS, None) or False, bool)
-            operation = msgspec.convert({k: v for k, v in arguments.items() if v is not None}, OPERATIONS[call.name])
-            if isinstance(operation, Fix):
-                operation.may_change = may_change
-            async with _Progress(context) as progress:
-                client = _Client(wants_pictures=wants_pictures, advanced=progress.advance)
-                report = await operation.run(judge, client)
-        except (InputError, msgspec.ValidationError, OSError) as error:
-            return types.CallToolResult(content=[types.TextContent(text=redact(str(error)))], is_error=True)
-        text = "\n\n".join([*client.remarks, _text_of(report)])
-        # A source that the agent may write back has to reach it as it is.
-        text = text if isinstance(report, Listing) else redact(text)
-        return types.CallToolResult(content=[types.TextContent(text=text), *_images_of(report, client)])
+    async def perform(context: ServerRequestContext[Any], name: str, arguments: dict[str, Any]) -> Content:
+        if unknown := arguments.keys() - tools[name].input_schema["properties"].keys():
+            raise InputError(f"{name} takes no {quote(min(unknown))}.")
+        wants_pictures = msgspec.convert(arguments.pop(SCREENSHOTS, None) or False, bool)
+        operation = msgspec.convert({k: v for k, v in arguments.items() if v is not None}, OPERATIONS[name])
+        if isinstance(operation, Fix):
+            operation.may_change = may_change
+        async with _progress(context) as advance:
+            collector = Collector(wants_pictures=wants_pictures, advanced=advance)
+            return collector.content(await operation.run(judge, collector), redact)
 
-    instructions = f"{INSTRUCTIONS} {component_base.INSTRUCTIONS}" if is_there(MANIFEST) else INSTRUCTIONS
+    async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in tools:
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {quote(call.name)}.")
+        try:
+            content = await calls.run(perform(context, call.name, dict(call.arguments or {})))
+        except (InputError, UnavailableError, msgspec.ValidationError, OSError) as error:
+            text = f"{error} {error.suggestion}" if isinstance(error, UnavailableError) else str(error)
+            return types.CallToolResult(content=[types.TextContent(text=redact(text))], is_error=True)
+        return types.CallToolResult(content=content)
+
     return Server(
-        "uiproof", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
+        "uiproof",
+        version=__version__,
+        instructions=f"{INSTRUCTIONS} {component_base.INSTRUCTIONS}" if is_there(MANIFEST) else INSTRUCTIONS,
+        lifespan=calls.lifespan,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
     )
 
 
-class _Progress:
+class _Calls:
+    """Gives each call a task of its own. The SDK cancels anew at every `await`, which would break off clearing up."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._running: set[asyncio.Task[Content]] = set()
+
+    async def run(self, work: Coroutine[None, None, Content]) -> Content:
+        self._running.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._running.discard)
+        try:
+            return await asyncio.shield(task)
+        finally:
+            task.cancel()
+
+    @contextlib.asynccontextmanager
+    async def lifespan(self, server: Server[None]) -> AsyncIterator[None]:
+        async with self._judge:
+            try:
+                yield
+            finally:
+                await asyncio.gather(*self._running, return_exceptions=True)
+
+
+@contextlib.asynccontextmanager
+async def _progress(context: ServerRequestContext[Any]) -> AsyncIterator[Callable[[str], None]]:
     """Tells the client of each finished page, which also keeps it from giving up on a long batch."""
+    numbers, unsent = itertools.count(1), set[asyncio.Task[None]]()
 
-    def __init__(self, context: ServerRequestContext[Any]) -> None:
-        self._context = context
-        self._sent: list[asyncio.Task[None]] = []
+    def advance(message: str) -> None:
+        unsent.add(task := asyncio.create_task(context.session.report_progress(next(numbers), None, message)))
+        task.add_done_callback(unsent.discard)
 
-    async def __aenter__(self) -> "_Progress":
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await asyncio.gather(*self._sent, return_exceptions=True)
-
-    def advance(self, message: str) -> None:
-        self._sent.append(
-            asyncio.create_task(self._context.session.report_progress(len(self._sent) + 1, None, message))
-        )
+    try:
+        yield advance
+        await asyncio.gather(*unsent, return_exceptions=True)
+    finally:
+        # Nothing may be sent for a call that was cancelled.
+        for task in unsent:
+            task.cancel()
 
 
 def _tool(name: str, kind: type[Operation]) -> types.Tool:
@@ -141,33 +131,3 @@ def _tool(name: str, kind: type[Operation]) -> types.Tool:
         input_schema=schema | {"properties": offered},
         annotations=types.ToolAnnotations(read_only_hint=True) if kind.read_only else None,
     )
-
-
-def _text_of(report: Result) -> str:
-    if isinstance(report, GateResult) and report.operation != "validate_entity":
-        return msgspec.json.encode(report).decode()
-    if isinstance(report, DesignReport) and not report.request:
-        return msgspec.json.encode(msgspec.structs.replace(report, results=[])).decode()
-    if not isinstance(report, RunReport):
-        return report.text()
-    if not (request := report.request):
-        return "\n".join([report.text(), *([f"Report: {report.report}"] if report.report else [])])
-    how = (
-        ""
-        if request.familiar
-        else "You are the model. Change no file yourself: these tools are called through answer. "
-    )
-    return f"{report.text()}\n\n{request.text()}\n\n{how}Call answer with request {request.id}"
-
-
-def _images_of(report: Result, client: _Client) -> Content:
-    content: Content = []
-    for _, name, picture in client.pictures:
-        content += [types.TextContent(text=f"{name} at {picture.viewport}"), _image(picture.image, "image/jpeg")]
-    for file in report.request.images if isinstance(report, RunReport) and report.request else ():
-        content.append(_image(Path(file).read_bytes(), mimetypes.guess_type(file)[0] or "image/png"))
-    return content
-
-
-def _image(content: bytes, media_type: str) -> types.ImageContent:
-    return types.ImageContent(data=base64.b64encode(content).decode(), mime_type=media_type)

@@ -1,7 +1,9 @@
 """The two ways that a client reaches the server."""
 
+import asyncio
 import os
 import secrets
+import signal
 import sys
 from typing import Any
 
@@ -17,7 +19,14 @@ SHORTEST_TOKEN = 16
 
 async def serve_stdio(server: Server[Any]) -> None:
     async with stdio_server() as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
+        running = asyncio.create_task(server.run(reading, writing, server.create_initialization_options()))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, running.cancel)
+        await asyncio.wait([running])
+        if running.cancelled():
+            # All is cleared up, but the SDK would wait for its thread to read one more line.
+            os._exit(128 + signal.SIGINT)
+        running.result()
 
 
 async def serve_http(server: Server[Any], port: int) -> None:
