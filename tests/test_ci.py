@@ -45,6 +45,9 @@ def test_sarif_has_results_for_faults_and_notifications_for_what_was_not_judged(
     assert wide == [place] * 2
     assert any("{{0}} [a] (http" in each["message"]["text"] for each in run["results"])
     assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {each["ruleId"] for each in run["results"]}
+    for rule in run["tool"]["driver"]["rules"]:
+        assert all(0 < len(rule[name]["text"]) <= 1024 for name in ("shortDescription", "fullDescription"))
+        assert rule["help"]["text"]
     (invocation,) = run["invocations"]
     assert (
         invocation["executionSuccessful"],
@@ -53,6 +56,15 @@ def test_sarif_has_results_for_faults_and_notifications_for_what_was_not_judged(
     ) == (False, True, False)
     (run,) = json.loads(checked("sarif", "site/sound.html"))["runs"]
     assert (run["results"], run["invocations"][0]["executionSuccessful"]) == ([], True)
+
+
+def test_sarif_for_github_has_no_address_with_a_scheme(serve, project, tmp_path_factory):
+    server = serve({"/": page(THROWS)})
+    (link := tmp_path_factory.mktemp("runner") / "checkout").symlink_to(project)
+    done = cli("check", server.url, "site/throws.html", "--format", "sarif", GITHUB_WORKSPACE=str(link))
+    (run,) = json.loads(done.stdout)["runs"]
+    places = {each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for each in run["results"]}
+    assert places == {f"127.0.0.1%3A{server.server_port}/", "site/throws.html"}
 
 
 def test_junit_has_a_case_for_each_page():

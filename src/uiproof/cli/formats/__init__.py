@@ -20,10 +20,19 @@ def explained(verdict: Verdict, found: Diagnostic) -> str:
     return f"{verdict.target.name}{during}: {found.message}" + f"\nFix: {found.suggestion}" * bool(found.suggestion)
 
 
+def file_of(verdict: Verdict, found: Diagnostic) -> str:
+    return found.location.file if found.location else verdict.target.file
+
+
 def is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
 def in_repository(name: str) -> str:
     """GitHub looks a path up from the top of the checkout, wherever the step runs."""
-    return Path(os.path.relpath(name, os.environ.get("GITHUB_WORKSPACE") or os.curdir)).as_posix()
+    return Path(os.path.relpath(name, os.path.realpath(checkout() or os.curdir))).as_posix()
+
+
+def checkout() -> str | None:
+    """Set only within GitHub Actions."""
+    return os.environ.get("GITHUB_WORKSPACE")

@@ -1,6 +1,6 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
-from uiproof.cli.formats import explained, in_repository, is_url
+from uiproof.cli.formats import explained, file_of, in_repository, is_url
 from uiproof.verdict import Diagnostic, Report, Verdict
 
 _IN_MESSAGE = {ord(letter): f"%{ord(letter):02X}" for letter in "%\r\n"}
@@ -18,7 +18,7 @@ def render(report: Report) -> str:
 
 
 def _command(verdict: Verdict, found: Diagnostic) -> str:
-    place, file = found.location, found.location.file if found.location else verdict.target.file
+    place, file = found.location, file_of(verdict, found)
     properties = {"title": f"{found.code} (not judged; retry)" if verdict.retryable else found.code}
     if not verdict.retryable and not is_url(file):
         properties["file"] = in_repository(file)

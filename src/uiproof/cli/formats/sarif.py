@@ -4,7 +4,8 @@ from typing import Any
 from urllib.parse import quote
 
 from uiproof import __version__
-from uiproof.cli.formats import explained, in_repository, is_url
+from uiproof.cli.formats import checkout, explained, file_of, in_repository, is_url
+from uiproof.errors import UNAVAILABLE_CODES
 from uiproof.rules import all_rules
 from uiproof.verdict import Diagnostic, Report, Verdict, to_json
 
@@ -29,21 +30,33 @@ def render(report: Report) -> str:
 
 
 def _rule(code: str) -> dict[str, Any]:
-    if not (rule := all_rules().get(code)):
-        return {"id": code}
-    return {"id": code, "shortDescription": _message(" ".join(rule.manual.partition("\n\n")[0].split()))}
+    """Code scanning requires all three texts."""
+    manual = rule.manual if (rule := all_rules().get(code)) else UNAVAILABLE_CODES[code]
+    summary, prose = manual.partition("\n\n")[0], manual.partition("```")[0]
+    return {
+        "id": code,
+        "shortDescription": _message(" ".join(summary.split())),
+        "fullDescription": _message(" ".join(prose.split())),
+        "help": _message(manual),
+    }
 
 
 def _entry(verdict: Verdict, found: Diagnostic) -> dict[str, Any]:
-    place, file = found.location, found.location.file if found.location else verdict.target.file
-    uri = quote(file, safe="%/:?=&#@+,;") if is_url(file) else quote(in_repository(file))
-    physical: dict[str, object] = {"artifactLocation": {"uri": uri}}
+    place, file = found.location, file_of(verdict, found)
+    physical: dict[str, object] = {"artifactLocation": {"uri": _uri(file)}}
     physical |= {"region": {"startLine": place.line, "startColumn": place.column}} if place else {}
     return {
         "level": found.severity,
         "message": _message(explained(verdict, found)),
         "locations": [{"physicalLocation": physical}],
     }
+
+
+def _uri(file: str) -> str:
+    if not is_url(file):
+        return quote(in_repository(file), errors="surrogateescape")
+    # Code scanning refuses a whole upload for one address whose scheme is not the checkout's.
+    return quote(file.partition("://")[2], safe="%/") if checkout() else quote(file, safe="%/:?=&#@+,;")
 
 
 def _message(text: str) -> dict[str, str]:
