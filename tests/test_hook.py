@@ -174,6 +174,19 @@ def test_cursor_is_sent_a_follow_up_and_asked_once_to_pass_a_notice_on():
     assert "Edit nothing" in second["followup_message"] and "unverified" in second["followup_message"] and third == {}
 
 
+def test_in_cursor_a_notice_that_was_broken_off_excuses_no_later_work_and_a_crash_is_told_once():
+    write({"index.html": SOUND})
+    commit()
+    write({"index.html": WIDE})
+    told = event("stop", "cursor", {"UIPROOF_BROWSER": "/missing"}, status="completed", loop_count=0)
+    assert "unverified" in told["followup_message"]
+    assert event("stop", "cursor", status="aborted", loop_count=1) == {}
+    assert "PAGE_OVERFLOW" in event("stop", "cursor", status="completed", loop_count=0)["followup_message"]
+    no_record = {"XDG_STATE_HOME": str(Path("index.html").resolve())}
+    first, second = (event("stop", "cursor", no_record, status="completed", loop_count=n) for n in range(2))
+    assert "unverified" in first["followup_message"] and "followup_message" not in second
+
+
 def test_an_app_is_built_and_a_route_stays_judged_when_its_link_goes():
     apps.make(apps.VUE)
     commit()
@@ -225,6 +238,7 @@ def test_init_merges_shows_its_changes_and_changes_nothing_the_second_time():
     )
     assert files[".codex/config.toml"].startswith(b"# Mine") and codex["mcp_servers"].keys() == {"db", "uiproof"}
     assert json.loads(files[".cursor/hooks.json"])["hooks"].keys() == {"sessionStart", "stop"}
+    assert json.loads(files[".cursor/hooks.json"])["hooks"]["stop"][0]["loop_limit"] is None
     assert {".claude/skills/uiproof/SKILL.md", ".agents/skills/uiproof/SKILL.md", ".cursor/mcp.json"} <= files.keys()
     assert tomllib.loads(files["uiproof.toml"].decode())["url"] == "http://localhost:{port}"
     assert all("Nothing to change" in cli("init", "--agent", agent).stdout for agent in ("claude", "codex", "cursor"))

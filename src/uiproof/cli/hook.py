@@ -12,13 +12,17 @@ PASS_ON = "Tell the user the following in your own words, then stop. Edit nothin
 
 
 def answer(agent: str) -> None:
+    event: dict[str, object] = {}
     try:
-        reply = _reply(agent, json.loads(sys.stdin.buffer.read()))
+        event |= json.loads(sys.stdin.buffer.read())
+        reply = _reply(agent, event)
     # An agent takes a crash for leave to stop, and tells nobody.
     except Exception as error:
         notice = f"uiproof's hook failed, so this work is unverified. No code is at fault. {error!r:.300}"
         print(notice, file=sys.stderr)
-        reply = {"systemMessage": notice}
+        # With no record to rely on, only Cursor's own count keeps its follow-ups from going on for ever.
+        can_follow_up = event.get("loop_count") == 0 and event.get("status") == "completed"
+        reply = {"followup_message": PASS_ON + notice} if can_follow_up else {"systemMessage": notice}
     print(json.dumps(reply), flush=True)
 
 
@@ -31,7 +35,7 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
         if _has_hook(project, "cursor"):
             return {}
         agent = "cursor"
-    if name not in ("sessionstart", "stop") or event.get("status", "completed") != "completed":
+    if name not in ("sessionstart", "stop"):
         return {}
     folder = session_folder(session, project)
     tree = Worktree(project)
@@ -45,6 +49,11 @@ def _reply(agent: str, event: dict[str, object]) -> dict[str, str]:
         record.begin(session)
         return {}
     state, turn = record.state, str(event.get("turn_id") or event.get("prompt_id") or "")
+    # Cursor's turn was broken off, so the next stop follows a prompt of the user's and none of ours.
+    if event.get("status", "completed") != "completed":
+        state.blocks, state.passing_on = [], False
+        record.save()
+        return {}
     if state.passing_on:
         record.settle(tree.fingerprint())
         return {}

@@ -63,9 +63,12 @@ def _settings(folder: Path) -> bytes:
 def _add_hooks(document: Document, agent: str) -> None:
     command, hooks = shlex.join([*program(), "hook", agent]), document.setdefault("hooks", {})
     for event, seconds in (("SessionStart", START_SECONDS), ("Stop", STOP_SECONDS)):
+        entry: dict[str, object]
         if agent == "cursor":
             document.setdefault("version", 1)
-            event, entry = event[0].lower() + event[1:], {"command": command, "timeout": seconds}
+            # Cursor would drop a conversation's sixth block without a word. `max_blocks` is the limit.
+            unlimited = {"loop_limit": None} if event == "Stop" else {}
+            event, entry = event[0].lower() + event[1:], {"command": command, "timeout": seconds, **unlimited}
         else:
             # We always exit with 0, so anything else means that we never ran.
             said = f" || echo {shlex.quote(NOT_RUN)}" * (event == "Stop")
