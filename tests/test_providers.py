@@ -17,6 +17,7 @@ from scripted import DONE, KEY, MEND, SITE, Failure, Script, call, files_in, hol
 
 import uiproof
 from uiproof.agent import model as model_module
+from uiproof.agent.failures import ModelError
 from uiproof.agent.messages import Image
 from uiproof.agent.model import Model, UnsoundOutputError
 from uiproof.agent.providers import ModelChoice, codex
@@ -153,6 +154,10 @@ def test_codex_offers_the_model_our_tools_alone(ask, project):
         ({"message": "", "codexErrorInfo": {"responseStreamDisconnected": {"httpStatusCode": 403}}}, "unauthorized"),
         ({"message": "status 500, url: http://127.0.0.1:401/v1", "codexErrorInfo": "other"}, "server-error"),
         ({"message": "", "codexErrorInfo": "rateLimitExceeded"}, "rate-limited"),
+        ({"message": "", "codexErrorInfo": "usageLimitExceeded"}, "out-of-quota"),
+        ({"message": "", "codexErrorInfo": "sessionBudgetExceeded"}, "out-of-quota"),
+        ({"message": "", "codexErrorInfo": "cyberPolicy"}, "bad-request"),
+        ({"message": "", "codexErrorInfo": "policyCapacityUnavailable"}, "server-error"),
     ],
 )
 def test_codex_errors_are_read_wherever_the_status_is(error, category):
@@ -190,6 +195,26 @@ def test_images_go_in_and_checked_output_comes_out(serve, project, name):
     assert "Expected `str`" in json.dumps(script.requests[1])
     assert holding(encoded[100:160], project) == []
     assert tempfile.gettempdir() + "/" not in json.dumps(script.requests)
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "category"), [(400, "model_not_found", "not-found"), (429, "insufficient_quota", "out-of-quota")]
+)
+def test_an_errors_body_counts_above_its_status(serve, status, code, category):
+    body = json.dumps({"error": {"message": "No.", "code": code, "type": code}})
+    server = serve({"/v1/chat/completions": (status, "application/json", body)})
+    with pytest.raises(ModelError) as refusal:
+        structured("openai-chat:scripted", f"{server.url}/v1")
+    assert (refusal.value.category, len(server.requests)) == (category, 1)
+
+
+def test_a_signature_on_a_call_is_kept_for_the_next_request():
+    from pydantic_ai.messages import ModelResponse, ToolCallPart
+
+    from uiproof.agent.providers.service import _reply_of
+
+    signed = ToolCallPart("submit", {}, provider_name="google", provider_details={"thought_signature": "c2lnbmVk"})
+    assert _reply_of(ModelResponse([signed])).native[0]["provider_details"] == signed.provider_details
 
 
 def test_output_that_never_fits_is_an_error(serve):

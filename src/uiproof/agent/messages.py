@@ -11,6 +11,7 @@ from uiproof.reports import Tool
 from uiproof.schemas import schema_of, snake_case
 
 CHARACTERS_PER_TOKEN = 4
+REQUEST_SECONDS = 600
 
 
 class ToolCall(msgspec.Struct, omit_defaults=True):

@@ -11,23 +11,22 @@ from typing import Any
 
 from uiproof import __version__
 from uiproof.agent.failures import Category, ModelError, category_of
-from uiproof.agent.messages import Reply, Request, ToolCall, Usage
+from uiproof.agent.messages import REQUEST_SECONDS, Reply, Request, ToolCall, Usage
 from uiproof.agent.providers.codex_home import CodexHome, plain_catalog
 
 PREFIX = "codex-app-server-"
-REQUEST_SECONDS = 600
 LONGEST_LINE = 64 * 2**20
 _REFUSED = re.compile(
     r"\b(?:status|http|code|error)\w*\W{1,4}40[13]\b|unauthori[sz]ed|forbidden|invalid.api.key|sign in again", re.I
 )
 _STATUS = re.compile(r"(?:httpStatusCode\W+|status:? )([45]\d\d)\b")
-_CATEGORIES: dict[str, Category] = {
-    "LimitExceeded": "out-of-quota",
-    "rateLimitExceeded": "rate-limited",
-    "modelNotFound": "not-found",
-    "contextWindowExceeded": "bad-request",
-    "badRequest": "bad-request",
-    "ConnectionFailed": "unreachable",
+# By `codexErrorInfo`. What is not here is taken for a passing fault of the service.
+_CATEGORIES: dict[Category, str] = {
+    "rate-limited": "rateLimitExceeded",
+    "out-of-quota": "LimitExceeded|sessionBudgetExceeded",
+    "not-found": "modelNotFound",
+    "bad-request": "badRequest|contextWindowExceeded|Policy|inferenceHookDenied",
+    "unreachable": "ConnectionFailed",
 }
 
 Json = dict[str, Any]
@@ -175,5 +174,5 @@ def failure(error: Json) -> ModelError:
         category = category_of(int(status[1]))
     else:
         kind = json.dumps(error.get("codexErrorInfo"))
-        category = next((_CATEGORIES[name] for name in reversed(_CATEGORIES) if name in kind), "server-error")
+        category = next((each for each, names in _CATEGORIES.items() if re.search(names, kind)), "server-error")
     return ModelError(category, evidence=evidence, prefix=PREFIX)

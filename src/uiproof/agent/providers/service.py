@@ -15,15 +15,27 @@ from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from uiproof.agent.failures import ModelError, category_of
-from uiproof.agent.messages import Reply, Request, ToolCall, Usage
+from uiproof.agent.failures import Category, ModelError, category_of
+from uiproof.agent.messages import REQUEST_SECONDS, Reply, Request, ToolCall, Usage
 
 pydantic_ai.BANNER_ENABLED = False  # It calls home.
 
-REQUEST_SECONDS = 600
 # Retrying is ours, so that every attempt is recorded.
 SETTINGS = ModelSettings(max_retries=0, request_timeout=REQUEST_SECONDS, cache=True)
 _PARTS = TypeAdapter(list[messages.ModelResponsePart])
+# A class comes before those that it derives from.
+_CATEGORIES: dict[type[Exception], Category] = {
+    exceptions.ModelAuthenticationError: "unauthorized",
+    exceptions.ModelQuotaExceededError: "out-of-quota",
+    exceptions.ModelNotFoundError: "not-found",
+    exceptions.ModelRateLimitError: "rate-limited",
+    exceptions.ModelConnectionError: "unreachable",
+    exceptions.ModelRequestTimeout: "unreachable",
+    exceptions.ModelUnavailableError: "server-error",
+    exceptions.ModelServerError: "server-error",
+    exceptions.ModelRequestRejectedError: "bad-request",
+    exceptions.UserError: "bad-request",
+}
 
 
 class Service:
@@ -112,7 +124,11 @@ def _reply_of(response: messages.ModelResponse) -> Reply:
         for part in response.tool_calls
     ]
     reply = Reply(_whole(response.text or ""), calls, Usage(response.usage.input_tokens, response.usage.output_tokens))
-    reasons = any(isinstance(part, messages.ThinkingPart) for part in response.parts)
+    # Gemini signs its reasoning on the call, and may send no part for it.
+    reasons = any(
+        isinstance(part, messages.ThinkingPart) or "thought_signature" in (part.provider_details or {})
+        for part in response.parts
+    )
     if reasons and calls and all(isinstance(call.arguments, dict) for call in calls):
         with contextlib.suppress(ValueError):
             reply.native = json.loads(_PARTS.dump_json(list(response.parts)))
@@ -125,13 +141,10 @@ def _whole(text: str) -> str:
 
 
 def _failure(error: Exception) -> ModelError:
-    evidence, retry_after = f"{type(error).__name__} {error}", getattr(error, "retry_after", None)
-    if isinstance(error, exceptions.ModelAuthenticationError):
-        return ModelError("unauthorized", evidence=evidence)
     status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
-    if isinstance(error, exceptions.ModelQuotaExceededError) and status not in (401, 403):
-        return ModelError("out-of-quota", evidence=evidence)
-    if status >= 400:
-        return ModelError(category_of(status), evidence=evidence, retry_after=retry_after)
-    silent = isinstance(error, exceptions.ModelConnectionError | exceptions.ModelRequestTimeout)
-    return ModelError("unreachable" if silent else "bad-response", evidence=evidence, retry_after=retry_after)
+    # The library reads the body too, and also knows of errors within a stream and of those before a request.
+    named = next((category for kind, category in _CATEGORIES.items() if isinstance(error, kind)), None)
+    by_status = category_of(status) if status >= 400 else None
+    category = by_status if by_status == "unauthorized" else named or by_status or "bad-response"
+    evidence = f"{type(error).__name__} {error}"
+    return ModelError(category, evidence=evidence, retry_after=getattr(error, "retry_after", None))
