@@ -19,10 +19,10 @@ import time
 from pathlib import Path
 
 import psutil
-from component_speed import SCHEMA, changed
 from mcp import StdioServerParameters
 from mcp.client import Client
 from pages import shop
+from speed_components import SCHEMA, changed
 
 UIPROOF = [sys.executable, "-m", "uiproof"]
 GARDEN = Path(__file__).parents[1] / "examples/design"
