@@ -1,5 +1,7 @@
 """The two ways an operation ends without a judgement."""
 
+import errno
+
 
 class InputError(ValueError):
     """The request itself is wrong: a missing path, a bad setting. Exit code 2."""
@@ -21,6 +23,20 @@ class UnavailableError(Exception):
         self.code = code
         self.suggestion = suggestion
         self.facts: dict[str, str] = {}
+
+
+def explained(error: Exception) -> str:
+    """For a person: the cause, and what to do about it."""
+    if isinstance(error, UnavailableError):
+        return f"{error} {error.suggestion}"
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    place = f": {error.filename}" if error.filename else ""
+    advice = {
+        errno.ENOSPC: " Free some space, then run again.",
+        errno.EROFS: " Make it writable, then run again.",
+    }
+    return f"{error.strerror}{place}.{advice.get(error.errno or 0, '')}"
 
 
 UNAVAILABLE_CODES = {

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from uiproof.errors import CancelledRunError, InputError, UnavailableError
+from uiproof.errors import CancelledRunError, InputError, UnavailableError, explained
 
 AGENTS = ("claude", "codex", "cursor")
 EXIT_CODES = {"passed": 0, "passed_with_warnings": 0, "failed": 1, "unavailable": 3, "waiting": 4}
@@ -22,6 +22,22 @@ def main(argv: list[str] | None = None) -> int:
         answer(words[1])
         # Taking the interpreter down in order would be a tenth of the time.
         os._exit(0)
+    try:
+        return _run(words)
+    except KeyboardInterrupt:
+        print("uiproof: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_CODES["failed"]
+    except (InputError, UnavailableError, OSError) as error:
+        print(f"uiproof: {explained(error)}", file=sys.stderr)
+        if isinstance(error, InputError):
+            return INTERRUPTED if isinstance(error, CancelledRunError) else BAD_INPUT
+        return EXIT_CODES["unavailable"]
+
+
+def _run(words: list[str]) -> int:
     import importlib
 
     from uiproof.cli.parser import parse
@@ -29,22 +45,6 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parse(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        code: int = importlib.import_module(f"uiproof.cli.{arguments.module}").run(arguments)
-        sys.stdout.flush()
-    except InputError as error:
-        print(f"uiproof: {error}", file=sys.stderr)
-        return INTERRUPTED if isinstance(error, CancelledRunError) else BAD_INPUT
-    except UnavailableError as error:
-        print(f"uiproof: {error} {error.suggestion}", file=sys.stderr)
-        return EXIT_CODES["unavailable"]
-    except KeyboardInterrupt:
-        print("uiproof: interrupted", file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return EXIT_CODES["failed"]
-    except OSError as error:
-        print(f"uiproof: {error}", file=sys.stderr)
-        return EXIT_CODES["unavailable"]
+    code: int = importlib.import_module(f"uiproof.cli.{arguments.module}").run(arguments)
+    sys.stdout.flush()
     return code

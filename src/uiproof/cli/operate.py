@@ -2,12 +2,14 @@
 
 import asyncio
 import contextlib
+import signal
 import sys
 import time
 import typing
 from argparse import Namespace
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from types import FrameType
 
 import msgspec
 
@@ -78,6 +80,7 @@ def run(arguments: Namespace) -> int:
                     await _watch(operation.watch(judge, terminal), arguments.format)
                 return await operation.run(judge, terminal)
 
+    signal.signal(signal.SIGTERM, _interrupt)
     report, as_text = asyncio.run(work()), arguments.format == "text"
     if arguments.format == "json":
         print(report.to_json())
@@ -94,6 +97,12 @@ def run(arguments: Namespace) -> int:
     if terminal.html and isinstance(report, Report):
         print(f"Report: {display_name(terminal.html.finish(report))}", file=sys.stdout if as_text else sys.stderr)
     return EXIT_CODES[report.status]
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Ends as Ctrl-C does, with all cleared up. A background job ignores that signal, and so has no handler for it."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
 
 
 async def _watch(reports: AsyncIterator[Report], form: str) -> None:

@@ -16,6 +16,7 @@ from uiproof.operations.base import Host, Journalled
 from uiproof.runs.journal import Journal
 from uiproof.runs.store import Run, Runs
 from uiproof.settings import Settings
+from uiproof.verdict import count
 from uiproof.workspace import trust
 from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.targets import Page, without_credentials
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
 
 APage = TypeVar("APage", bound=Page)
 PLAN, ONLY = "plan", "only"
-# Whoever asks if a run is held takes its lock for a moment.
-LOOKING_SECONDS = 0.2
 CANCEL_SECONDS, WINDING_DOWN_SECONDS = 0.25, 60
 
 
@@ -82,14 +81,11 @@ class Session:
     @contextlib.asynccontextmanager
     async def opened(self, host: Host, command: str, *, recorded: bool, resumable: bool = False) -> AsyncIterator[None]:
         """A run with a model is always recorded, and can always be resumed."""
-        if not self.run and not self.choice and not (recorded and resumable):
-            self.run = self.runs.begin(command) if recorded else None
-            if self.run:
-                host.began(self.run.record.id)
+        if not (self.run or self.choice or recorded):
             yield
             return
         run = self.run = self.run or self.runs.begin(command)
-        with run.held(LOOKING_SECONDS):
+        with run.held():
             self.journal = Journal(run.journal_file)
             earlier = self.journal.read(PLAN, Plan) if PLAN in self.journal else None
             self.models = list(earlier.models) if earlier else []
@@ -109,10 +105,13 @@ class Session:
             try:
                 async with _until_cancelled(run):
                     yield
+            except (OSError, asyncio.CancelledError):
+                host.say(_what_is_left(run))
+                raise
             finally:
                 if self.model:
-                    run.keep_text("replay.jsonl", self.model.recording())
                     await self.model.close()
+                    run.keep_text("replay.jsonl", self.model.recording())
 
     def kept_to(self, pages: list[APage]) -> list[APage]:
         only = set(self.journal.read(ONLY, list[str])) if ONLY in self.journal else None
@@ -165,6 +164,13 @@ async def _until_cancelled(run: Run) -> AsyncIterator[None]:
             raise
         run.end_cancelled()
         raise CancelledRunError(f"Run {run.record.id} was cancelled.") from None
+
+
+def _what_is_left(run: Run) -> str:
+    record = run.record
+    ways = [f"`uiproof resume {record.id}` goes on with it."] * record.resumable
+    ways += [f"It has changed {count(len(record.files), 'file')}, which `uiproof undo` restores."] * bool(record.files)
+    return " ".join(["The run was broken off.", *ways])
 
 
 def cancel(runs: Runs, run: Run, chosen: Settings) -> Run:

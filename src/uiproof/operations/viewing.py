@@ -153,19 +153,14 @@ def _page(run: Run, number: int) -> _Page:
 
 
 def _pages(run: Run) -> list[_Page]:
-    return _pages_at(run, stamp_of(run.journal_file), stamp_of(run.folder / "run.json"))
+    return _pages_at(run.folder, stamp_of(run.journal_file), stamp_of(run.folder / "run.json"))
 
 
-_last: dict[object, list[_Page]] = {}
-
-
-def _pages_at(run: Run, *stamps: object) -> list[_Page]:
+@lru_cache(maxsize=1)
+def _pages_at(folder: Path, *stamps: object) -> list[_Page]:
     """A person looks at one run at a time, and reading a large one's journal takes a while."""
-    if (key := (run.folder, stamps)) not in _last:
-        pages = _read_pages(run, Journal(file_of(run, run.journal_file.name)))
-        _last.clear()
-        _last[key] = pages
-    return _last[key]
+    run = Run.at(folder)
+    return _read_pages(run, Journal(file_of(run, run.journal_file.name)))
 
 
 def _read_pages(run: Run, journal: Journal) -> list[_Page]:

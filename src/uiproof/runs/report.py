@@ -54,8 +54,11 @@ class HtmlReport:
             else:
                 self._write_apart(ordered)
                 stream = self._templates.get_template("table.html").stream(report=report, rows=ordered, folder=PAGES)
-            stream.dump(str(draft))
-        return draft.replace(self.path)
+            try:
+                stream.dump(str(draft))
+                return draft.replace(self.path)
+            finally:
+                draft.unlink(missing_ok=True)
 
     def _write_apart(self, verdicts: list[Verdict]) -> None:
         (folder := self.path.with_name(PAGES)).mkdir(exist_ok=True)

@@ -23,6 +23,8 @@ from uiproof.workspace.stored import read_stored, write_whole
 FORMAT_VERSION = 2
 FOLDER = ".uiproof"
 MOST_UPLOADS = 16
+# Whoever asks if a run is held takes its lock for a moment.
+LOOKING_SECONDS = 0.2
 
 
 class RunRecord(msgspec.Struct, kw_only=True):
@@ -47,11 +49,15 @@ class Run:
         self.project = folder.parents[2]
         self.journal_file = folder / "journal.jsonl"
 
+    @classmethod
+    def at(cls, folder: Path) -> "Run":
+        return cls(folder, read_stored(folder / "run.json", RunRecord, FORMAT_VERSION))
+
     def save(self) -> None:
         write_whole(self.folder / "run.json", to_json(self.record).encode())
 
     @contextlib.contextmanager
-    def held(self, patience: float = 0) -> Iterator[None]:
+    def held(self, patience: float = LOOKING_SECONDS) -> Iterator[None]:
         """Keeps every other command from going on with this run."""
         from filelock import FileLock, Timeout
 
@@ -150,8 +156,8 @@ class Runs:
         now = datetime.now(UTC)
         folder = self._folder / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(1)}"
         try:
+            make_ignored(self.state)
             (folder / "screenshots").mkdir(parents=True)
-            (self.state / ".gitignore").write_text("*\n")
         except OSError as error:
             raise InputError(f"Cannot write to {display_name(self.state)}: {error.strerror}.") from None
         run = Run(folder, RunRecord(id=folder.name, command=command, started=_now()))
@@ -164,8 +170,8 @@ class Runs:
 
     def keep_upload(self, name: str, content: bytes) -> str:
         """Until a run has taken it in. Only the latest few stay."""
-        (folder := self.state / "uploads").mkdir(parents=True, exist_ok=True)
-        (self.state / ".gitignore").write_text("*\n")
+        make_ignored(self.state)
+        (folder := self.state / "uploads").mkdir(exist_ok=True)
         for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MOST_UPLOADS]:
             old.unlink(missing_ok=True)
         write_whole(folder / name, content)
@@ -177,12 +183,12 @@ class Runs:
 
     def all(self) -> list[Run]:
         """Newest first."""
-        return [self._open(file) for file in self.records()]
+        return [Run.at(file.parent) for file in self.records()]
 
     def find(self, name: str) -> Run:
         """By its id, or by a beginning or an end of it that no other run shares."""
         if re.fullmatch(r"[\w-]{1,40}", name) and (whole := self._folder / name / "run.json").is_file():
-            return self._open(whole)
+            return Run.at(whole.parent)
         files = [
             file for file in self.records() if file.parent.name.startswith(name) or file.parent.name.endswith(name)
         ]
@@ -190,10 +196,10 @@ class Runs:
             raise InputError(
                 f"{'Several runs match' if files else 'There is no run'} {name}. `uiproof runs` lists them."
             )
-        return self._open(files[0])
+        return Run.at(files[0].parent)
 
     def latest(self, fits: Callable[[RunRecord], bool]) -> Run | None:
-        runs = (self._open(file) for file in self.records())
+        runs = (Run.at(file.parent) for file in self.records())
         return next((run for run in runs if fits(run.record)), None)
 
     def latest_resumable(self) -> Run:
@@ -202,7 +208,9 @@ class Runs:
         return run
 
     def prune(self, keep: int) -> int:
+        """Never one that is under way."""
         old = sorted((folder for folder in self._folder.glob("*") if folder.is_dir()), reverse=True)[keep:]
+        old = [folder for folder in old if not Run.is_held(folder)]
         for folder in old:
             shutil.rmtree(folder)
         return len(old)
@@ -210,13 +218,14 @@ class Runs:
     def undo(self, name: str | None = None) -> Run:
         """Restore the bytes that a run replaced; by default, the latest run that changed any and is not undone."""
         self.promoter.recover()
-        run = (
-            self.find(name)
-            if name
-            else next((run for run in self.all() if run.record.files and not run.record.undone), None)
-        )
+        run = self.find(name) if name else self.latest(lambda record: bool(record.files) and not record.undone)
         if not run or not run.record.files or run.record.undone:
             raise InputError(f"Run {run.record.id} has nothing to undo." if run else "No run has changes to undo.")
+        with run.held():
+            self._restore(run)
+        return run
+
+    def _restore(self, run: Run) -> None:
         changes = [change for changes in run.change_sets() for change in changes]
         # A run's folder may have come with a checkout, so it is trusted with web sources alone.
         if odd := next((each.path for each in changes if not is_source(each.path) or each.after is None), None):
@@ -228,14 +237,17 @@ class Runs:
         run.record.undone = True
         run.save()
         run.event("undone")
-        return run
-
-    def _open(self, file: Path) -> Run:
-        return Run(file.parent, read_stored(file, RunRecord, FORMAT_VERSION))
 
 
 class StaleRunError(Exception):
     """An undo was refused."""
+
+
+def make_ignored(folder: Path) -> None:
+    """A folder that git passes over. A link, which may have come with a checkout, is not written through."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(ignore := folder / ".gitignore"):
+        write_whole(ignore, b"*\n")
 
 
 def _reversals(changes: Sequence[Change]) -> list[Change]:

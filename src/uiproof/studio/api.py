@@ -15,7 +15,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from uiproof.designs import BlockedError
-from uiproof.errors import ConflictError, InputError, UnavailableError
+from uiproof.errors import ConflictError, InputError, UnavailableError, explained
 from uiproof.judge.checker import Judge
 from uiproof.operations import OPERATIONS, Host, session, viewing
 from uiproof.operations.design_assets import asset_content
@@ -194,7 +194,7 @@ class Api:
             if isinstance(error, UnavailableError | OSError)
             else 400
         )
-        said = f"{getattr(error, 'detail', error)} {getattr(error, 'suggestion', '')}".strip()
+        said = error.detail if isinstance(error, HTTPException) else explained(error)
         return self._public({"error": said}, getattr(error, "status_code", status))
 
     def _public(self, value: object, status: int = 200) -> Response:

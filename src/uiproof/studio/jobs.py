@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from uiproof.errors import ConflictError, InputError, UnavailableError
+from uiproof.errors import ConflictError, InputError, UnavailableError, explained
 from uiproof.judge.checker import Judge
 from uiproof.operations import Host, Operation
 from uiproof.reports import Tally
@@ -117,7 +117,7 @@ class Jobs:
         try:
             job.summary = getattr(await operation.run(judge, job), "summary", "")
         except (InputError, UnavailableError, OSError) as error:
-            job.error = f"{error} {getattr(error, 'suggestion', '')}".strip()
+            job.error = explained(error)
         except Exception as error:
             job.error = f"uiproof itself failed: {error!r:.300}"
 

@@ -8,7 +8,7 @@ import msgspec
 from platformdirs import user_state_path
 
 from uiproof.components import ComponentTarget, Listing
-from uiproof.runs.store import FOLDER
+from uiproof.runs.store import FOLDER, make_ignored
 
 FORMAT_VERSION = 1
 # At this size the file becomes the previous one, and the one before that goes.
@@ -41,9 +41,7 @@ def keep(root: Path | None, record: Record) -> None:
         if current.is_symlink() or (root and current.parent.is_symlink()):
             return
         if not current.exists():
-            current.parent.mkdir(parents=True, exist_ok=True)
-            if root and not (ignore := current.with_name(".gitignore")).is_symlink():
-                ignore.write_text("*\n")
+            make_ignored(current.parent)
         with current.open("ab") as file:
             file.write(msgspec.json.encode(record) + b"\n")
             if file.tell() > LARGEST_FILE:

@@ -30,6 +30,7 @@ from uiproof.workspace.edits import Edit, apply_edits
 from uiproof.workspace.promotion import Change, Promoter, StaleError
 from uiproof.workspace.roots import MANIFEST
 from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.stored import write_whole
 
 NEW_MANIFEST = f"""# A uiproof component workspace. These choices are the owner's: no tool changes them.
 format_version = {FORMAT_VERSION}
@@ -147,8 +148,8 @@ def init(folder: Path) -> Listing:
         for part in ("components", "assets", "projects", "themes"):
             (folder / part).mkdir(parents=True, exist_ok=True)
         if not (theme := folder / "themes/default.json").exists():
-            theme.write_text(to_json(Theme()) + "\n", encoding="utf-8")
-        (folder / MANIFEST).write_text(NEW_MANIFEST, encoding="utf-8")
+            write_whole(theme, f"{to_json(Theme())}\n".encode())
+        write_whole(folder / MANIFEST, NEW_MANIFEST.encode())
     except OSError as error:
         raise InputError(f"Cannot make a workspace in {name}: {error.strerror}.") from None
     return Listing(
