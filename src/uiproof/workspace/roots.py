@@ -3,20 +3,14 @@
 from pathlib import Path
 
 from uiproof.errors import InputError
+from uiproof.settings import folder_with
 from uiproof.workspace.fence import Fence
 
 MANIFEST, DESIGN_MANIFEST = "uiproof-workspace.toml", "uiproof-design.json"
 
 
 def nearest(manifest: str, fence: Fence, start: Path | None = None) -> Path | None:
-    """The folder with that file, at or above `start`, within the repository and the fence."""
-    here = start or Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / manifest).is_file():
-            return folder
-        if (folder / ".git").exists() or folder == fence.folder:
-            break
-    return None
+    return folder_with(manifest, start, fence.folder)
 
 
 def find_root(named: str | None, fence: Fence, start: Path | None = None) -> Path | None:
