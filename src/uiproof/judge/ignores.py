@@ -1,13 +1,14 @@
 """The findings that uiproof.toml asks to leave out."""
 
 import os
-from collections.abc import Iterable
+import re
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from uiproof.errors import InputError
 from uiproof.rules import Finding, all_rules
 from uiproof.settings import FILE_NAME, Settings
+from uiproof.workspace.patterns import Patterns
 from uiproof.workspace.snapshot import working_folder
 from uiproof.workspace.targets import LocalPage, Page
 
@@ -20,6 +21,14 @@ class Ignores:
         for entry in self._entries:
             if entry.code.upper() not in all_rules():
                 raise InputError(f"{FILE_NAME} ignores {entry.code}, which is not a rule. See `uiproof explain`.")
+        # People write ./legacy for /legacy, and git's patterns would match nothing with it.
+        written = filter(None, (entry.path for entry in self._entries))
+        self._patterns = {path: Patterns([re.sub(r"^\./", "/", path)]) for path in written}
+        for path, patterns in self._patterns.items():
+            if patterns.unsound or re.search(r"\\[\w.]|\\\*\*|[\0-\x1f]", path):
+                raise InputError(
+                    f"{FILE_NAME} ignores the path {path!r}, which is no gitignore pattern. Use / between folders."
+                )
 
     def cover(self, code: str, finding: Finding, page: Page, file: str | None = None) -> bool:
         """An entry's path may match the page, or the file that holds the cause."""
@@ -34,14 +43,10 @@ class Ignores:
             for name in names
         ]
         paths += [page.route.lstrip("/#!")] if isinstance(page, LocalPage) and page.is_route else []
+        paths += [unquote(path) for path in paths]
         within = finding.element["ignoredBy"] if finding.element else ()
         return any(
-            (not entry.selector or entry.selector in within) and (not entry.path or _matches(entry.path, paths))
+            (not entry.selector or entry.selector in within)
+            and (not entry.path or any(map(self._patterns[entry.path].opinion_of, paths)))
             for entry in entries
         )
-
-
-def _matches(pattern: str, paths: Iterable[str]) -> bool:
-    from pathspec import GitIgnoreSpec
-
-    return any(map(GitIgnoreSpec.from_lines([pattern]).match_file, paths))

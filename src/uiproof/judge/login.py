@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -11,7 +11,7 @@ from uiproof.browser.cdp import Json, ProtocolError
 from uiproof.browser.journal import origin_of
 from uiproof.browser.tab import Tab
 from uiproof.errors import InputError, UnavailableError
-from uiproof.runs.redaction import SECRET
+from uiproof.runs.redaction import SECRET, Secrets
 from uiproof.settings import Settings
 from uiproof.verdict import Diagnostic
 from uiproof.workspace.fence import on_this_machine, port_of
@@ -60,8 +60,9 @@ class Login:
         values = [*self._headers.values(), *(entry.value for entry in (*self._state.cookies, *stored))]
         # A token is often one word of a header, or one string within stored JSON.
         parts = {part for value in values for part in re.findall(r"[\w.~+/%-]{16,}", value)}
-        wholes = {each for value in (*values, *map(_credentials, values)) for each in (value, quote(value, safe=""))}
-        self._secrets = sorted((each for each in wholes | parts if len(each) >= SHORTEST_SECRET), key=len, reverse=True)
+        self._secrets = Secrets(
+            each for each in {*values, *map(_credentials, values), *parts} if len(each) >= SHORTEST_SECRET
+        )
 
     def require_one_origin(self, pages: Sequence[Page]) -> None:
         urls = [(page.app.url if page.app else None) if isinstance(page, LocalPage) else page.url for page in pages]
@@ -73,11 +74,13 @@ class Login:
         origin, host = tab.journal.origin, urlsplit(tab.url).hostname or ""
         tab.interceptor.headers_for = lambda url: self._headers if origin_of(url) == origin else {}
         await tab.interceptor.add(lambda event: False)
-        cookies = [each for each in self._state.cookies if f".{host}".endswith(f".{each.domain.lstrip('.')}")]
+        cookies = [each for each in self._state.cookies if f".{host}".endswith(f".{each.domain.lstrip('.').lower()}")]
         # A server that we start has a new port each time.
         roaming = tab.built and tab.built.url
         stores = [
-            each for each in self._state.origins if each.origin == origin or (roaming and on_this_machine(each.origin))
+            each
+            for each in self._state.origins
+            if each.origin.rstrip("/").lower() == origin or (roaming and on_this_machine(each.origin))
         ]
         if not (cookies or stores or self._headers):
             raise InputError(
@@ -112,17 +115,12 @@ class Login:
 
         await tab.interceptor.add(hold_writes)
 
-    def without_secrets(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, SECRET)
-        return text
-
     def redact(self, diagnostics: Iterable[Diagnostic]) -> None:
         """A page may show its token, and a message may have cut it short."""
 
         def clean(value: object) -> object:
             if isinstance(value, str):
-                text = self.without_secrets(value)
+                text = self._secrets.hidden_in(value)
                 return re.sub(r"[\w.~+/%=-]{6,}", lambda word: SECRET if self._is_cut(text, word) else word[0], text)
             if isinstance(value, dict):
                 return {key: clean(each) for key, each in value.items()}
@@ -139,7 +137,10 @@ class Login:
         return (
             at_edge
             and len(word[0]) >= SHORTEST_SECRET
-            and any(word[0][-SHORTEST_SECRET:] in each or word[0][:SHORTEST_SECRET] in each for each in self._secrets)
+            and any(
+                word[0][-SHORTEST_SECRET:] in each or word[0][:SHORTEST_SECRET] in each
+                for each in self._secrets.spellings
+            )
         )
 
 

@@ -78,13 +78,16 @@ class Build(Journalled):
         text = self.brief
         if re.fullmatch(r"[^\n]{1,255}\.(?:md|txt|markdown|rst)", text, re.IGNORECASE) or os.path.isfile(text):  # noqa: PTH113
             host.fence.admit([text])
-            try:
-                with Path(text).open(encoding="utf-8-sig") as file:
-                    text = file.read(LONGEST_BRIEF + 1)
-            except OSError as error:
-                raise InputError(f"Cannot read the brief {text}: {error.strerror}.") from None
-            except UnicodeError:
-                raise InputError(f"The brief {text} is not UTF-8. Save it as UTF-8.") from None
+            text = _read_brief(text)
         if not text.strip() or len(text) > LONGEST_BRIEF:
             raise InputError(f"A brief has 1 to {LONGEST_BRIEF:,} characters.")
         return text.strip().encode(errors="replace").decode()
+
+
+def _read_brief(name: str) -> str:
+    from uiproof.workspace.stored import reading, text_in
+
+    with reading(f"the brief {name}"), Path(name).open("rb") as file:
+        # No character takes more than four bytes.
+        content = file.read(most := 4 * (LONGEST_BRIEF + 2))
+        return "" if len(content) == most else re.sub(r"\r\n?", "\n", text_in(content))

@@ -72,7 +72,8 @@ class App:
         """The options and the variables that the project's build script gives Vite."""
         scripts = _manifest(self.folder).scripts
         calls = (
-            re.search(r"([^&|;]*)\bvite build\b([^&|;]*)", str(scripts.get(name))) for name in ("build", "build-only")
+            re.search(r"(?<![^&|;])([^&|;]*)\bvite build\b([^&|;]*)", str(scripts.get(name)))
+            for name in ("build", "build-only")
         )
         try:
             before, after = map(shlex.split, next((found.groups() for found in calls if found), ("", "")))

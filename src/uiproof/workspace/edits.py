@@ -1,5 +1,6 @@
 """Changes to a file's text that leave every other byte, its encoding and its line ends as they were."""
 
+import bisect
 import codecs
 import difflib
 import itertools
@@ -7,7 +8,9 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import AnyStr
 
 import webencodings
 
@@ -29,24 +32,51 @@ class Edit:
 
 
 def apply_edits(content: bytes, encoding_label: str, edits: Iterable[Edit]) -> bytes | None:
-    """None if the bytes do not survive a round trip through the encoding. Of two edits that collide, the first wins."""
+    """None if the encoding cannot hold the new text, or an edit would lose bytes that are no text in it.
+
+    Of two edits that collide, the first wins.
+    """
     text, encoding = webencodings.decode(content, encoding_label)
     mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    line_end = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    line_end = max(("\n", "\r\n", "\r"), key=re.findall(r"\r\n?|\n", text).count)
     accepted: list[Edit] = []
     for edit in dict.fromkeys(edits):
         if not any(edit.start < other.end and other.start < edit.end for other in accepted):
             accepted.append(edit)
-    parts, position = [], 0
-    for edit in sorted(accepted, key=lambda edit: (edit.start, edit.end)):
-        parts += [text[position : edit.start], re.sub(r"\r?\n", line_end, edit.text)]
-        position = edit.end
+    splices = [
+        (edit.start, edit.end, re.sub(r"\r?\n", line_end, edit.text))
+        for edit in sorted(accepted, key=lambda edit: (edit.start, edit.end))
+    ]
+    wanted, body = _spliced(text, splices), content[len(mark) :]
     try:
-        if mark + webencodings.encode(text, encoding) != content:
+        if webencodings.encode(text, encoding, "replace") == body:
+            return mark + bytes(webencodings.encode(wanted, encoding))
+        # Such as a comment in another encoding. Only the edits are encoded, so those bytes stay.
+        if any("\ufffd" in text[start:end] for start, end, _ in splices):
             return None
-        return mark + bytes(webencodings.encode("".join([*parts, text[position:]]), encoding))
+        at = partial(_byte_offset, body, encoding.codec_info)
+        new = mark + _spliced(
+            body, [(at(start), at(end), webencodings.encode(part, encoding)) for start, end, part in splices]
+        )
     except UnicodeError:
         return None
+    return new if webencodings.decode(new, encoding)[0] == wanted else None
+
+
+def _byte_offset(content: bytes, codec: codecs.CodecInfo, index: int) -> int:
+    """Where the character of that index begins."""
+    lengths = range(len(content) + 1)
+    return bisect.bisect_right(lengths, index, key=lambda length: len(codec.decode(content[:length], "replace")[0])) - 1
+
+
+def _spliced(whole: AnyStr, splices: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+    parts: list[AnyStr] = []
+    position = 0
+    for start, end, new in splices:
+        parts += [whole[position:start], new]
+        position = end
+    parts.append(whole[position:])
+    return whole[:0].join(parts)
 
 
 def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
@@ -63,11 +93,9 @@ def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
 
 
 def with_hunks(base: bytes, hunks: Iterable[Hunk]) -> bytes:
-    lines, parts, position = _lines(base), list[bytes](), 0
-    for start, end, text in sorted(hunks, key=lambda hunk: hunk[:2]):
-        parts += [*lines[position:start], text]
-        position = end
-    return b"".join([*parts, *lines[position:]])
+    starts = [0, *itertools.accumulate(map(len, _lines(base)))]
+    ordered = sorted(hunks, key=lambda hunk: hunk[:2])
+    return _spliced(base, ((starts[start], starts[end], text) for start, end, text in ordered))
 
 
 def _lines(content: bytes) -> list[bytes]:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from uiproof.errors import InputError
 from uiproof.verdict import quote
-from uiproof.workspace.snapshot import jailed_path
+from uiproof.workspace.snapshot import jailed_path, real_path
 
 if TYPE_CHECKING:
     from uiproof.workspace.targets import Page
@@ -45,7 +45,7 @@ class Fence:
             return "\\" not in target and on_this_machine(target)
         if "\0" in target or target.lower().startswith("file://"):
             return False
-        return jailed_path(self.folder, Path(target).resolve()) is not None
+        return bool((path := real_path(target)) and jailed_path(self.folder, path))
 
 
 def port_of(url: str) -> int:

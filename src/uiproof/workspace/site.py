@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+import webencodings
+
 from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.workspace.apps import App
 from uiproof.workspace.built import OUT, Built
@@ -15,9 +17,13 @@ from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, jailed
 PROJECT_MARKERS = (".git", "package.json", "pyproject.toml", "uiproof.toml")
 MOST_FILES_SCANNED = 200
 # Anything written like a path after a quote, `=` or `(`: attributes, url(), @import, import and fetch alike.
-_REFERENCE = re.compile(rb"""["'`(=,]\s?((?:\.{0,2}/)?[^\s"'`()<>?#=,:;{}]{1,300}\.\w{1,5})(?![\w.])""")
+_REFERENCE = re.compile(r"""["'`(=,]\s?((?:\.{0,2}/)?[^\s"'`()<>?#=,:;{}]{1,300}\.\w{1,5})(?![\w.])""")
+# Between quotes, a path may hold spaces, brackets and commas too.
+_QUOTED = re.compile(r"""["'`](?=[^ (,"'`\n]{0,300}+[ (,])([^"'`<>?#=:;{}\n]{1,300}\.\w{1,5})(?=["'`?#])""")
+_CHARSET = re.compile(rb"""(?:<meta\s[^<>]*charset\s*=\s*["']?|\A@charset ")(?!utf-16)([\w-]+)""", re.IGNORECASE)
+_FOLLOWED = (".css", ".js", ".mjs")
 _SHIPPED = (*SOURCE_SUFFIXES, *ASSET_SUFFIXES, *MEDIA_SUFFIXES)
-_LINK = re.compile(rb"<a\s[^<>]*>", re.IGNORECASE)
+_LINK = re.compile(r"<a\s[^<>]*>", re.IGNORECASE)
 
 
 @dataclass
@@ -87,7 +93,7 @@ def mentioned_files(site: Site) -> set[Path]:
                 paths = {Path(os.path.normpath(origin.parent / reference)) for origin in (source, page)}
             for path in (path for path in paths - found if path.suffix.lower() in _SHIPPED and os.path.isfile(path)):  # noqa: PTH113
                 found.add(path)
-                queue += [path] * (path.suffix.lower() in (".css", ".js", ".mjs") and len(queue) < MOST_FILES_SCANNED)
+                queue += [path] * (path.suffix.lower() in _FOLLOWED and len(queue) < MOST_FILES_SCANNED)
     return found
 
 
@@ -115,7 +121,7 @@ def _scan(page: Path, folder: Path, fence: Path | None = None) -> tuple[Path, di
                 if not target.is_relative_to(project):
                     continue
                 root = Path(os.path.commonpath([root, needed]))
-                follow = target.suffix.lower() in (".css", ".js", ".mjs") and len(queue) < MOST_FILES_SCANNED
+                follow = target.suffix.lower() in _FOLLOWED and len(queue) < MOST_FILES_SCANNED
                 if follow and target not in queue:
                     queue.append(target)
     return root, bases, queue
@@ -129,7 +135,9 @@ def _stamp(source: Path) -> tuple[int, int] | None:
 
 
 def _references(source: Path, stamp: tuple[int, int] | None) -> list[str]:
-    return [each for each in _mentions(source, stamp) if each.startswith(("/", "../")) or each.endswith(("css", "js"))]
+    return [
+        each for each in _mentions(source, stamp) if each.startswith(("/", "../")) or each.lower().endswith(_FOLLOWED)
+    ]
 
 
 @lru_cache(maxsize=512)
@@ -138,11 +146,16 @@ def _mentions(source: Path, stamp: tuple[int, int] | None) -> list[str]:
     try:
         if source.stat().st_size > LARGEST_HELD_FILE:
             return []
-        # Links are not followed, so they give no reason to serve more.
-        content = _LINK.sub(b"", source.read_bytes().replace(b"\0", b""))
+        content = source.read_bytes()
     except OSError:
         return []
-    found = dict.fromkeys(unquote(os.fsdecode(match)) for match in _REFERENCE.findall(content))
+    declared = _CHARSET.search(content, 0, 1024)
+    encoding = (declared and webencodings.lookup(declared[1].decode())) or webencodings.UTF8
+    # Links are not followed, so they give no reason to serve more.
+    text = _LINK.sub("", webencodings.decode(content, encoding)[0])
+    written = (*_REFERENCE.findall(text), *_QUOTED.findall(text))
+    # A browser takes a backslash for a slash.
+    found = dict.fromkeys(unquote(each.strip().replace("\\", "/")) for each in written)
     return [reference for reference in found if not reference.startswith("//")]
 
 

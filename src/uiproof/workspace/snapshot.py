@@ -5,7 +5,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 
 # Larger files (video, archives) are streamed to the browser and stay out of the hash.
 LARGEST_HELD_FILE = 32 * 2**20
@@ -29,7 +29,10 @@ def working_in(folder: Path) -> Iterator[None]:
 
 
 def display_name(path: Path) -> str:
-    return Path(os.path.relpath(path, _stand_in.get())).as_posix().encode(errors="replace").decode()
+    # No relative path leads to another drive of Windows.
+    with contextlib.suppress(ValueError):
+        path = Path(os.path.relpath(path, _stand_in.get()))
+    return path.as_posix().encode(errors="replace").decode()
 
 
 def path_named(name: str) -> Path:
@@ -38,10 +41,21 @@ def path_named(name: str) -> Path:
 
 def jailed(root: Path, name: str) -> Path | None:
     """The real path of `name` under `root`; None if it leaves the root or touches a dotfile, by a link too."""
-    if "\0" in name or _hidden(PurePosixPath(name).parts):
+    # Merely resolving a name with a drive, such as \\host\share, makes Windows call that host.
+    if "\0" in name or PurePath(name).drive or _hidden(PurePath(name).parts):
         return None
-    path = Path(os.path.realpath(root / name))
-    return path if path.is_relative_to(root) and not _hidden(path.relative_to(root).parts) else None
+    path = real_path(root / name)
+    return path if path and path.is_relative_to(root) and not _hidden(path.relative_to(root).parts) else None
+
+
+def real_path(path: str | Path) -> Path | None:
+    """With no link left in it. None for what can name no file."""
+    try:
+        real = os.path.realpath(path)
+        # At a loop of links, realpath stops following them, and `loop/../link` comes back as `link`.
+        return Path(real) if os.path.realpath(real) == real else None
+    except ValueError:
+        return None
 
 
 def jailed_path(root: Path, path: Path) -> Path | None:
@@ -79,6 +93,10 @@ class Snapshot:
 
     def changed(self, changes: Mapping[Path, bytes]) -> "Snapshot":
         return Snapshot(self.originals, {**self.changes, **changes})
+
+
+def hash_of(content: bytes) -> str:
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
 def digest(files: Mapping[str, bytes]) -> str:

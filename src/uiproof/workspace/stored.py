@@ -1,14 +1,17 @@
-"""Reading and writing the files that uiproof keeps. Each is JSON with a `format_version`."""
+"""Reading the files that uiproof keeps or is handed, and writing files whole."""
 
 import contextlib
 import os
+import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+import webencodings
 
 from uiproof.errors import InputError
 from uiproof.workspace.snapshot import display_name
@@ -25,12 +28,19 @@ def read_stored(file: Path, kind: type[T], newest_version: int) -> T:
 
 
 def decode_stored(file: Path, content: bytes, kind: type[T], newest_version: int) -> T:
-    try:
-        if msgspec.json.decode(content, type=_Versioned).format_version > newest_version:
-            raise InputError(f"{display_name(file)} was written by a newer uiproof. Upgrade to open it.")
-        return msgspec.json.decode(content, type=kind)
-    except msgspec.MsgspecError as error:
-        raise InputError(f"{display_name(file)} is damaged: {error}.") from None
+    """One of our own files, which is JSON with a `format_version`."""
+    with reading(name := display_name(file)):
+        content = text_in(content).encode()
+        try:
+            _refuse_newer(name, _parsed(content, _Versioned).format_version, newest_version)
+            return _parsed(content, kind)
+        except msgspec.MsgspecError as error:
+            raise InputError(f"{name} is damaged: {error}.") from None
+
+
+def text_in(content: bytes) -> str:
+    """UTF-8, or whatever a byte order mark says: PowerShell's `>` writes UTF-16."""
+    return str(webencodings.decode(content, "utf-8", errors="strict")[0])
 
 
 @contextlib.contextmanager
@@ -41,29 +51,48 @@ def reading(name: str) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     except UnicodeError:
-        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+        raise InputError(f"Cannot read {name}: it is not UTF-8. Save it as UTF-8.") from None
     except (msgspec.MsgspecError, RecursionError) as error:
         raise InputError(f"Cannot read {name}: {error}.") from None
 
 
 def read_json(file: Path, kind: type[T], newest_version: int | None = None) -> T:
     with reading(name := display_name(file)):
-        value = msgspec.json.decode(file.read_text(encoding="utf-8-sig"))
-        version = value.get("format_version") if isinstance(value, dict) else None
-        if newest_version and isinstance(version, int) and version > newest_version:
-            raise InputError(f"{name} was written by a newer uiproof. Upgrade to open it.")
+        value = _parsed(text_in(file.read_bytes()).encode(), object)
+        if newest_version and isinstance(value, dict):
+            _refuse_newer(name, value.get("format_version"), newest_version)
         return msgspec.convert(value, kind)
+
+
+def _refuse_newer(name: str, version: object, newest: int) -> None:
+    if isinstance(version, int) and version > newest:
+        raise InputError(f"{name} was written by a newer uiproof. Upgrade to open it.")
+
+
+def _parsed(content: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(content, type=kind)
+    except msgspec.DecodeError as error:
+        # An editor shows lines, and msgspec counts bytes.
+        if b"\n" in content and (at := re.search(r"\(byte (\d+)\)$", str(error))):
+            line = content.count(b"\n", 0, int(at[1])) + 1
+            raise msgspec.DecodeError(f"{at.string[: at.start()]}(line {line})") from None
+        raise
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """A reader sees the old bytes or the new, never a part; the file's mode and owner stay."""
     draft = draft_of(path)
+    # A checkout may hold a link of that name, and writing would follow it.
+    if draft.is_symlink():
+        draft.unlink()
     try:
         with draft.open("wb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
-                with contextlib.suppress(PermissionError):
-                    os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+                if sys.platform != "win32":
+                    with contextlib.suppress(PermissionError):
+                        os.chown(draft, path.stat().st_uid, path.stat().st_gid)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -88,6 +117,9 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
             for name, content in files.items():
                 (file := Path(scratch, "tree", name)).parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(content)
+            # Windows renames nothing onto a folder, even an empty one.
+            with contextlib.suppress(FileNotFoundError):
+                folder.rmdir()
             Path(scratch, "tree").replace(folder)
     except OSError as error:
         require_empty(folder)

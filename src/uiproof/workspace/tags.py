@@ -21,10 +21,12 @@ _TRACED = re.compile(
     r"|thead|time|video"
 )
 _MARKUP = re.compile(
-    r"<!--.*?-->|<(script|style)\b.*?</\1\s*>|</(?P<closed>[\w.:-]+)\s*>|<(?P<opened>[A-Za-z][\w.:-]*)|\{", re.S
+    r"<!--.*?(?:-->|\Z)|<(script|style)(?=[\s>])(?:[^<>]*/>|.*?(?:</\1\s*>|\Z))"
+    r"|</(?P<closed>[\w.:-]+)\s*>|<(?P<opened>[A-Za-z][\w.:-]*)|\{",
+    re.S,
 )
 _IN_TAG = re.compile(r""""[^"]*"|'[^']*'|[{>]""")
-_IN_BRACES = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[{}]""")
+_IN_BRACES = re.compile(r"""\\.|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|[{}]""")
 
 
 @dataclass

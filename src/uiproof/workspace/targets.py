@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import webencodings
@@ -16,11 +15,9 @@ from uiproof.settings import FILE_NAME
 from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import NEEDS_A_SERVER, Skipped, count
 from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
+from uiproof.workspace.patterns import Patterns
 from uiproof.workspace.site import Site, site_for
 from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name, jailed
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 _OUTPUT = re.compile(r"dist.*|build|out|public|coverage|storybook-static")
 # A module, unless its name has a bundler's hash.
@@ -123,11 +120,11 @@ def _expand(target: str, root: Path | None, started: App | None, skipped: list[S
     if target.lower().startswith("file://"):
         from urllib.request import url2pathname
 
-        target = url2pathname(urlsplit(target).path)
-    path = Path(target).resolve()
-    if not target or not path.exists():
+        target = url2pathname(re.sub(r"(?i)^file://[^/]*|[?#].*", "", target))
+    if not os.path.exists(target):  # noqa: PTH110 (Path.exists raises on long names)
         hint = " For a URL, start with http:// or https://." if re.match(r"[\w.-]+:[\d/]|www\.", target) else ""
         raise InputError(f"{target or 'An empty path'} does not exist.{hint}")
+    path = Path(target).resolve()
     if not path.is_dir():
         if path.suffix.lower() not in PAGE_SUFFIXES or not path.is_file():
             raise InputError(f"{target} is not an HTML file ({', '.join(PAGE_SUFFIXES)}).")
@@ -213,14 +210,12 @@ def _local(path: Path, folder: Path, root: Path | None) -> LocalPage:
 
 
 def files_under(
-    folder: Path, suffixes: tuple[str, ...] | None, ignores: Sequence[tuple[Path, "GitIgnoreSpec"]] = ()
+    folder: Path, suffixes: tuple[str, ...] | None, ignores: Sequence[tuple[Path, Patterns]] = ()
 ) -> Iterator[Path]:
     """Leaves out dotfiles, node_modules, and what a .gitignore beneath the folder names."""
     if (gitignore := folder / ".gitignore").is_file():
-        from pathspec import GitIgnoreSpec
-
         lines = gitignore.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        ignores = [(folder, GitIgnoreSpec.from_lines(lines)), *ignores]
+        ignores = [(folder, Patterns(lines)), *ignores]
     for entry in sorted(folder.iterdir()):
         if entry.name.startswith(".") or entry.name == "node_modules":
             continue
@@ -229,7 +224,7 @@ def files_under(
             continue
         # The nearest .gitignore that speaks of a path decides.
         opinions = (
-            spec.check_file(entry.relative_to(base).as_posix() + "/" * is_folder).include for base, spec in ignores
+            patterns.opinion_of(entry.relative_to(base).as_posix() + "/" * is_folder) for base, patterns in ignores
         )
         if not next((opinion for opinion in opinions if opinion is not None), False):
             yield from files_under(entry, suffixes, ignores) if is_folder else [entry]

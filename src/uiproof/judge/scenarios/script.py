@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -27,8 +27,6 @@ KEYS = (
     "End",
 )
 Words = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=300)]
-
-T = TypeVar("T")
 
 
 class _Part(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -174,6 +172,10 @@ def route_fault(route: str) -> str | None:
 
 def load(file: Path) -> Script:
     script = read_json(file, Script, FORMAT_VERSION)
-    if faults := script.faults():
-        raise InputError(f"{display_name(file)}: {' '.join(faults[:3])}")
+    refuse(file, script.faults())
     return script
+
+
+def refuse(file: Path, faults: list[str]) -> None:
+    if faults:
+        raise InputError(f"{display_name(file)}: {' '.join(faults[:3])}")

@@ -6,11 +6,9 @@ from typing import Annotated
 
 import msgspec
 
-from uiproof.errors import InputError
 from uiproof.judge.scenarios import script
 from uiproof.judge.scenarios.script import Expect, ExpectAbsent, Interaction, RequiredPage, Scenario, Script, Words
 from uiproof.verdict import quote, to_json
-from uiproof.workspace.snapshot import display_name
 from uiproof.workspace.stored import read_json
 
 Notes = Annotated[str, msgspec.Meta(max_length=6000)]
@@ -87,6 +85,5 @@ def versioned(value: msgspec.Struct) -> str:
 def load(file: Path) -> Plan:
     stored = read_json(file, _PlanFile, script.FORMAT_VERSION)
     plan = Plan(**{name: getattr(stored, name) for name in Plan.__struct_fields__})
-    if faults := plan.faults():
-        raise InputError(f"{display_name(file)}: {' '.join(faults[:3])}")
+    script.refuse(file, plan.faults())
     return plan
