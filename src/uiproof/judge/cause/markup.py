@@ -35,28 +35,32 @@ class Tag:
 class _TagReader(HTMLParser):
     """Collects the start tags that become elements of the document."""
 
+    # To a browser, what these hold is text: a comment or a script that opens in one hides nothing after it.
+    CDATA_CONTENT_ELEMENTS = (  # type: ignore[misc]
+        *("script", "style", "textarea", "title", "iframe", "noscript", "xmp", "noembed", "noframes"),
+    )
+
     def __init__(self, source: Source) -> None:
         super().__init__()
         self.tags: dict[str, list[Tag]] = {}
         self._source = source
         self._newlines = [0, *(match.end() for match in re.finditer("\n", source.text))]
-        self._inert: list[str] = []
+        # How many <template> elements are open.
+        self._inert = 0
         self._open: dict[str, list[Tag]] = {}
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if not self._inert:
             start = self._position()
             span = Span(self._source, start, start + len(self.get_starttag_text() or ""))
-            attributes = {name: (value or "").replace("\r\n", "\n") for name, value in reversed(attrs)}
+            attributes = {name: re.sub(r"\r\n?", "\n", value or "") for name, value in reversed(attrs)}
             found = Tag(tag, attributes, span)
             self.tags.setdefault(tag, []).append(found)
             self._open.setdefault(tag, []).append(found)
-        if tag in ("template", "noscript", "textarea", "title", "iframe"):
-            self._inert.append(tag)
+        self._inert += tag == "template"
 
     def handle_endtag(self, tag: str) -> None:
-        if self._inert and self._inert[-1] == tag:
-            self._inert.pop()
+        self._inert -= tag == "template" and self._inert > 0
         if not self._inert and self._open.get(tag):
             self._open[tag].pop().end = self._source.text.find(">", self._position()) + 1
 
@@ -72,7 +76,8 @@ class _TagReader(HTMLParser):
 
 def read_tags(source: Source) -> dict[str, list[Tag]]:
     reader = _TagReader(source)
-    reader.feed(source.text)
+    # Python refuses a character reference of thousands of digits. Blanking its `#` moves nothing.
+    reader.feed(re.sub(r"&#(?=\d{100})", "& ", source.text))
     return reader.tags
 
 

@@ -9,15 +9,18 @@ from pathlib import PurePosixPath
 from uiproof.judge.cause.sources import Source, Span
 from uiproof.suffixes import STYLE_SUFFIXES
 
+# Each `&` repeats the selector around it, so a few nested blocks could make one of any length.
+LONGEST_SELECTOR, MOST_REPEATS = 1000, 16
 _BLOCKS = re.compile(
-    r"<style\b[^<>]*>(.*?)</style|(?:\b(?:styled|css|createGlobalStyle)\b[^`;\n]{0,120})`([^`]*)`", re.S
+    r"<style\b[^<>]*>(.*?)(?:</style|\Z)|(?:\b(?:styled|css|createGlobalStyle)\b[^`;\n]{0,120})`([^`]*)`", re.S
 )
 _TOKENS = re.compile(
-    r"""(?P<comment>/\*.*?\*/|(?<![:"'(])//[^\n]*)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-    r"""|[#$@]\{(?:[^{}]|\{[^{}]*\})*\}|url\([^()]*\)|(?P<mark>[{};])|\Z""",
+    r"""(?P<comment>/\*.*?(?:\*/|\Z)|(?<![:"'(])//[^\r\n]*)|\\.|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+    r"""|[#$@]\{(?:[^{}]|\{[^{}]*+\})*+\}|(?i:url)\([^()"']*+\)|(?P<mark>[{};])|\Z""",
     re.S,
 )
-_DECLARATION = re.compile(r"\s*(@apply\b|-{0,2}[A-Za-z][\w-]*(?=\s*:))\s*:?\s*(.*?)\s*(?:!important\s*)?$", re.S)
+_NAME = re.compile(r"\s*+(@apply\b|-{0,2}[A-Za-z][\w-]*+(?=\s*+:))\s*+:?\s*+")
+_IMPORTANT = re.compile(r"!\s*+important\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def find_declaration(
     ranked: list[tuple[tuple[object, ...], Span]] = []
     for source in sources:
         stem = PurePosixPath(source.name).name.partition(".")[0]
-        for each in declarations_in(source) if name in source.text else ():
+        for each in declarations_in(source) if name in source.text or name.upper() in source.text else ():
             same, fit = _plain(each.value) == _plain(value), _fit(each.selector, selector)
             if each.name == name and (same and not each.selector if by_value else fit):
                 is_likely = source.name in likely or (".module." in source.name and stem in selector)
@@ -65,21 +68,31 @@ def _declarations(text: str, is_sheet: bool) -> list[Written]:
 
 def _read(text: str, start: int, end: int) -> Iterator[Written]:
     blocks = [("", "", start)]
+    # The statement so far, with spaces in place of its comments, so that offsets still hold.
+    pieces, position = list[str](), start
     for token in _TOKENS.finditer(text, start, end):
-        statement = text[start : token.start()]
-        if token["comment"] and not statement.strip():
-            start = token.end()
-        elif token[0] == "{":
-            own, outer = " ".join(statement.split()), blocks[-1][1]
-            whole = own.replace("&", outer) if "&" in own else f"{outer} {own}".strip()
-            blocks.append((own, outer if own.startswith("@") else whole, token.start() - len(statement.lstrip())))
-            start = token.end()
+        if token["comment"]:
+            pieces += [text[position : token.start()], " " * len(token[0])]
+            position = token.end()
         elif token["mark"] or not token[0]:
-            if found := _DECLARATION.match(statement):
-                yield Written(found[1], found[2], start + found.start(1), start + len(statement.rstrip()), *blocks[-1])
+            statement = "".join([*pieces, text[position : token.start()]])
+            if token[0] == "{":
+                own = " ".join(statement.split())
+                blocks.append((own, _nested(own, blocks[-1][1]), token.start() - len(statement.lstrip())))
+            elif found := _NAME.match(statement):
+                name = found[1] if found[1].startswith("--") else found[1].lower()
+                value = _IMPORTANT.sub("", statement[found.end() :].rstrip()).rstrip()
+                yield Written(name, value, start + found.start(1), start + len(statement.rstrip()), *blocks[-1])
             if token[0] == "}" and len(blocks) > 1:
                 blocks.pop()
-            start = token.end()
+            pieces, position = [], (start := token.end())
+
+
+def _nested(own: str, outer: str) -> str:
+    if own.startswith("@"):
+        return outer
+    outer = outer[:LONGEST_SELECTOR]
+    return own.replace("&", outer, MOST_REPEATS) if "&" in own else f"{outer} {own}".strip()
 
 
 def _fit(written: str, built: str) -> int:
