@@ -1,9 +1,12 @@
 """What the design operations take and return. Their JSON is in camelCase, as the project's files are."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Annotated
 
 import msgspec
 
+from uiproof.errors import InputError
 from uiproof.reports import RunReport
 from uiproof.verdict import shorten
 
@@ -46,6 +49,15 @@ class BlockedError(Exception):
     def __init__(self, code: str, message: str, advice: str) -> None:
         super().__init__(message)
         self.blocker = Blocker(code, message, advice)
+
+
+@contextlib.contextmanager
+def blockers_as_bad_input() -> Iterator[None]:
+    """For an operation that has no page's status to report a blocker in."""
+    try:
+        yield
+    except BlockedError as error:
+        raise InputError(f"{error} {error.blocker.next}") from None
 
 
 class PageStatus(Camel, kw_only=True):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 import msgspec
 
 from uiproof.components import Listing
-from uiproof.designs import FINAL_ROUTE, BlockedError, DesignReport, PageId
+from uiproof.designs import FINAL_ROUTE, DesignReport, PageId, blockers_as_bad_input
 from uiproof.errors import InputError
 from uiproof.operations.base import Host, Operation, about
 from uiproof.workspace.roots import DESIGN_MANIFEST, nearest
@@ -86,7 +86,7 @@ class RegisterDesignAsset(DesignOperation):
         project, file = project_for(host), Path(self.path).resolve()
         if self.page is not None and (self.kind != "ui-prototype" or not _is_page_id(self.page)):
             raise InputError("A page is named for a ui-prototype alone, by an id of letters, digits, - and _.")
-        try:
+        with blockers_as_bad_input():
             if self.kind == "UI":
                 asset = editing.adopt(
                     project, file.relative_to(project.root).as_posix() if file.is_relative_to(project.root) else ""
@@ -95,8 +95,6 @@ class RegisterDesignAsset(DesignOperation):
                 asset = assets.register(
                     project, file, self.kind, self.page, Source(None, self.resource_id, self.asset_object_id)
                 )
-        except BlockedError as error:
-            raise InputError(str(error)) from None
         return Listing(_facts(project, asset), _line(asset))
 
 
@@ -124,10 +122,8 @@ class EnsureUiDesignResourceForPrototype(DesignOperation):
         from uiproof.workflows.design import preparing, state, status
 
         project = project_for(host)
-        try:
+        with blockers_as_bad_input():
             asset, created = preparing.bridge(project, self.asset_id)
-        except BlockedError as error:
-            raise InputError(f"{error} {error.blocker.next}") from None
         route = FINAL_ROUTE if status.of_resource(project, asset).stage == state.COMPLETED else "reference-analysis"
         return Listing(
             _facts(project, asset) | {"created": created, "route": route}, f"{_line(asset)}; opens at {route}"

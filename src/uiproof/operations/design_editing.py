@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 
 from uiproof.components import Listing
-from uiproof.designs import BlockedError
-from uiproof.errors import InputError
+from uiproof.designs import blockers_as_bad_input
 from uiproof.operations.base import Host, about
 from uiproof.operations.design_assets import DesignOperation, project_for
 
@@ -27,10 +26,8 @@ class GetUiState(DesignOperation):
 
         project = project_for(host)
         asset = project.asset(self.asset_id, "UI")
-        try:
+        with blockers_as_bad_input():
             facts = {"state": state.load(project, asset), "page": status.of_resource(project, asset)}
-        except BlockedError as error:
-            raise InputError(f"{error} {error.blocker.next}") from None
         return Listing(msgspec.to_builtins(facts), asset.path)
 
 

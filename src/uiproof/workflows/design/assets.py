@@ -8,9 +8,9 @@ from pathlib import Path
 from uiproof.designs import BlockedError
 from uiproof.errors import InputError
 from uiproof.verdict import shorten
-from uiproof.workflows.design.project import Asset, Face, Files, Kind, Project, Source, hash_of, short_hash
+from uiproof.workflows.design.project import Asset, Face, Files, Kind, Project, Source, short_hash
 from uiproof.workspace.images import SHORTEST_SIDE, read_image
-from uiproof.workspace.snapshot import Snapshot, display_name, jailed_path
+from uiproof.workspace.snapshot import Snapshot, display_name, hash_of, jailed_path
 
 FOLDERS = {"ui-prototype": "assets/ui-pages", "sprite": "assets/sprites", "font": "assets/fonts"}
 

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 import msgspec
 
-from uiproof.designs import BlockedError
+from uiproof.designs import BlockedError, blockers_as_bad_input
 from uiproof.errors import ConflictError, InputError
 from uiproof.verdict import quote
 from uiproof.workflows.design import assets, generating
 from uiproof.workflows.design import state as states
 from uiproof.workflows.design.project import Asset, Files, Kind, Project
 from uiproof.workflows.design.state import State
-from uiproof.workflows.design.tree import DEEPEST, Node
+from uiproof.workflows.design.tree import DEEPEST, Node, with_descendants
 
 MOST_EDITED_NODES = 1000
 
@@ -32,7 +32,7 @@ class Resolution:
         nodes = [each for each in state.tree if (each.id == self.node if self.node else each.review == "NeedReview")]
         if not nodes:
             raise InputError(f"The page has no node {quote(self.node) if self.node else 'that needs review'}.")
-        gone = {node.id for node in nodes if self.remove}
+        gone = with_descendants(state.tree, (node.id for node in nodes if self.remove))
         if state.tree[0].id in gone:
             raise InputError("The root cannot be removed.")
         for node in nodes:
@@ -43,8 +43,6 @@ class Resolution:
                 state.bound = sorted({*state.bound, f"sprite:{node.id}"})
             for other in state.tree if self.font else ():
                 other.font = self.font if other.typeface == node.typeface else other.font
-        for node in state.tree:
-            gone |= {node.id} if node.parent in gone else set()
         state.tree = [node for node in state.tree if node.id not in gone]
         if faults := state.faults():
             raise InputError(f"{faults[0]} Nothing was changed.")
@@ -53,10 +51,8 @@ class Resolution:
 def resolve(project: Project, asset: Asset, resolution: Resolution) -> None:
     if len(resolution.text or "") > 2000:
         raise InputError("A node's text has at most 2,000 characters.")
-    try:
+    with blockers_as_bad_input():
         states.advance(project, asset.id, states.load(project, asset), resolution.apply)
-    except BlockedError as error:
-        raise InputError(f"{error} {error.blocker.next}") from None
 
 
 def save_tree(project: Project, asset_id: str, nodes: Sequence[Mapping[str, Any]], revision: int) -> None:

@@ -43,7 +43,7 @@ def application_text(project: Project, state: State) -> str:
         text = "\0"
     if "\0" in text:
         raise BlockedError("APPLICATION_INVALID", f"{name} is not UTF-8 text.", "Save it as UTF-8.")
-    if not re.sub(rf".*{WORD}.*|\ufeff", "", text).strip():
+    if not re.sub(rf"(?m)^.*{WORD}.*|\ufeff", "", text).strip():
         advice = "Write it, so that it uses the page. For an .html path, `uiproof design run` makes one."
         raise BlockedError("APPLICATION_MISSING", f"{name} is missing, empty or a link.", advice)
     return text

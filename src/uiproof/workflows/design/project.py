@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, TypeVar
@@ -14,7 +13,7 @@ from uiproof.errors import InputError
 from uiproof.verdict import quote, to_json
 from uiproof.workspace.promotion import Change, Promoter, StaleError
 from uiproof.workspace.roots import DESIGN_MANIFEST
-from uiproof.workspace.snapshot import Snapshot, display_name, jailed
+from uiproof.workspace.snapshot import Snapshot, display_name, jailed, real_path
 from uiproof.workspace.stored import decode_stored
 
 FORMAT_VERSION = 1
@@ -93,7 +92,7 @@ class Project:
     def path(self, name: str) -> Path:
         """Links are followed, but not out of the project. Of dot folders, only our own can be named."""
         own = name.startswith((".agent/", ".uiproof/"))
-        path = Path(os.path.realpath(self.root / name)) if own else jailed(self.root, name)
+        path = real_path(self.root / name) if own else jailed(self.root, name)
         if not path or not path.is_relative_to(self.root):
             raise InputError(f"{quote(name, 100)} leads out of the project, or into a dot folder.")
         return path
@@ -102,7 +101,7 @@ class Project:
         return Snapshot().read(self.path(name))
 
     def stored(self, name: str, kind: type[T], content: bytes) -> T:
-        return decode_stored(self.path(name), content.removeprefix(b"\xef\xbb\xbf"), kind, FORMAT_VERSION)
+        return decode_stored(self.path(name), content, kind, FORMAT_VERSION)
 
     def application_fault(self, name: str) -> str | None:
         folder, parts = self.manifest.application_folder, PurePosixPath(name).parts
@@ -156,10 +155,6 @@ def create(folder: Path, application_folder: str) -> None:
 
 def encoded(value: object) -> bytes:
     return f"{to_json(value)}\n".encode()
-
-
-def hash_of(content: bytes) -> str:
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
 def short_hash(*parts: str) -> str:

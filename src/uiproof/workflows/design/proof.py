@@ -16,10 +16,11 @@ from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import Verdict, quote
 from uiproof.workflows.design import assets
 from uiproof.workflows.design.generating import screen_of
-from uiproof.workflows.design.project import Project, hash_of
+from uiproof.workflows.design.project import Project
 from uiproof.workflows.design.state import State
+from uiproof.workflows.design.tree import with_descendants
 from uiproof.workspace.site import Site
-from uiproof.workspace.snapshot import Snapshot
+from uiproof.workspace.snapshot import Snapshot, hash_of
 from uiproof.workspace.targets import LocalPage
 
 # These are shown by the application folder's index.html.
@@ -109,9 +110,7 @@ async def prove(judge: Judge, project: Project, state: State, name: str, files: 
 
 async def _missing(tab: Tab, project: Project, state: State) -> list[Blocker]:
     assert tab.mount
-    hidden: set[str] = set()
-    for node in state.tree:
-        hidden |= {node.id} if not node.shows_at_first or node.parent in hidden else set()
+    hidden = with_descendants(state.tree, (node.id for node in state.tree if not node.shows_at_first))
     nodes = [node for node in state.tree if node.id not in hidden]
     texts = list(dict.fromkeys(node.text for node in nodes if node.text.strip() and node.kind in ("text", "button")))
     shown = await tab.probe("showsTexts", [{"text": text} for text in texts])

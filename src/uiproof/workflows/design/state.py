@@ -5,8 +5,9 @@ from collections.abc import Callable
 import msgspec
 
 from uiproof.designs import STAGES, BlockedError, Blocker, Camel, PageId
-from uiproof.workflows.design.project import FORMAT_VERSION, Asset, Files, Project, encoded, hash_of, short_hash
+from uiproof.workflows.design.project import FORMAT_VERSION, Asset, Files, Project, encoded, short_hash
 from uiproof.workflows.design.tree import Node, Reading, structure_faults
+from uiproof.workspace.snapshot import hash_of
 
 PREFIX = "ui-workflow."
 REFERENCE, STRUCTURE, MERGE, BINDING, APPLICATION, COMPLETED = STAGES

@@ -9,8 +9,9 @@ from uiproof.designs import BlockedError, Blocker, PageSpec, PageStatus
 from uiproof.runs.store import FOLDER
 from uiproof.workflows.design import assets, markers
 from uiproof.workflows.design import state as states
-from uiproof.workflows.design.project import FORMAT_VERSION, Asset, Project, encoded, hash_of
+from uiproof.workflows.design.project import FORMAT_VERSION, Asset, Project, encoded
 from uiproof.workflows.design.state import APPLICATION, BINDING, COMPLETED, PREFIX, State
+from uiproof.workspace.snapshot import hash_of
 
 _MARKER_LINE = re.compile(rb"(?m)^\S+ " + markers.WORD.encode() + rb" \{[^{}\n]*\}( \S{2,3})?$\n?")
 
@@ -29,7 +30,7 @@ def remember(project: Project, asset: Asset, blockers: list[Blocker]) -> None:
         if not blockers:
             return path.unlink(missing_ok=True)
         path.parent.mkdir(parents=True, exist_ok=True)
-        project.path(f"{FOLDER}/.gitignore").write_text("*\n")
+        project.path(f"{FOLDER}/.gitignore").write_bytes(b"*\n")
         path.write_bytes(encoded(_LastAttempt(FORMAT_VERSION, asset.hash, blockers)))
     return None
 

@@ -1,7 +1,7 @@
 """A UI tree: its strict schema, its limits, and the merging of one page's trees."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,6 +13,7 @@ from uiproof.verdict import quote
 MOST_NODES, DEEPEST = 400, 12
 # A model's boxes are estimates.
 SLACK = 0.02
+FARTHEST = 100_000
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,47}$")]
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$", max_length=9)]
@@ -29,7 +30,7 @@ class Seen(Camel, omit_defaults=True):
 
     id: Name
     kind: Literal["container", "list", "text", "image", "button", "input"]
-    box: Annotated[list[Annotated[float, Meta(ge=0, le=100_000)]], Meta(min_length=4, max_length=4)]
+    box: Annotated[list[Annotated[float, Meta(ge=0, le=FARTHEST)]], Meta(min_length=4, max_length=4)]
     parent: Name | None = None
     layout: Literal["column", "row", "grid", "free"] | None = None
     role: Role | None = None
@@ -59,7 +60,7 @@ class Seen(Camel, omit_defaults=True):
 
 class Reading(Camel):
     nodes: Annotated[list[Seen], Meta(min_length=1, max_length=MOST_NODES)]
-    scrolled_by: Annotated[float, Meta(ge=0, le=100_000)] | None = None
+    scrolled_by: Annotated[float, Meta(ge=0, le=FARTHEST)] | None = None
     state: Name | None = None
 
 
@@ -141,7 +142,10 @@ def reading_faults(reading: Reading, width: int, height: int, earlier: Sequence[
             faults.append("Set either scrolledBy, or state to a name that is new.")
         if len({*known, *(node.id for node in nodes)}) > MOST_NODES:
             faults.append(f"The page's images have more than {MOST_NODES} nodes together.")
-        faults = faults or list(structure_faults(merged([*earlier, reading])))
+        if not faults:
+            faults += structure_faults(tree := merged([*earlier, reading]))
+            if any(max(node.box) > FARTHEST for node in tree):
+                faults.append(f"With that scrolledBy, the page is over {FARTHEST:,} pixels long.")
     return faults
 
 
@@ -175,14 +179,22 @@ def merged(readings: Sequence[Reading]) -> list[Node]:
 
 
 def _scroll_offset(known: dict[str, Node], reading: Reading) -> float:
-    """Elements that are whole in both images tell it better than the model's estimate."""
+    """Elements that are whole in both images tell it better than the model's estimate. None can move down."""
     pairs = [(known[seen.id], seen) for seen in reading.nodes if seen.id in known and seen.parent]
     moves = [
         old.box[1] - new.box[1]
         for old, new in pairs
-        if abs(old.box[3] - new.box[3]) <= 2 and old.seen_at[1] != new.box[1]
+        if abs(old.box[3] - new.box[3]) <= 2 and old.seen_at[1] != new.box[1] and old.box[1] > new.box[1]
     ]
     return statistics.median(moves) if moves else reading.scrolled_by or 0
+
+
+def with_descendants(tree: Sequence[Node], ids: Iterable[str]) -> set[str]:
+    found = set(ids)
+    for node in tree:
+        if node.parent in found:
+            found.add(node.id)
+    return found
 
 
 def around(first: Sequence[float], second: Sequence[float]) -> list[float]:

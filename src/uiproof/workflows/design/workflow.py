@@ -6,7 +6,15 @@ from functools import partial
 import msgspec
 
 from uiproof.agent.model import Model, UnsoundOutputError
-from uiproof.designs import FINAL_ROUTE, BlockedError, Blocker, DesignReport, PageSpec, PageStatus
+from uiproof.designs import (
+    FINAL_ROUTE,
+    BlockedError,
+    Blocker,
+    DesignReport,
+    PageSpec,
+    PageStatus,
+    blockers_as_bad_input,
+)
 from uiproof.errors import InputError, UnavailableError
 from uiproof.judge.checker import Judge
 from uiproof.judge.inspection import together
@@ -52,11 +60,9 @@ class Workflow:
         if not pages and not self.resources:
             folder = self.project.manifest.application_folder
             raise InputError(f"No page is declared. List them in {folder}/{discovery.REGISTRY}, or give them as pages.")
-        try:
+        with blockers_as_bad_input():
             for page_id, error in preparing.prepare(self.project, self.source, pages).items():
                 self._blockers[page_id] = [error.blocker]
-        except BlockedError as error:
-            raise InputError(f"{error} {error.blocker.next}") from None
 
     async def recognize(self, model: Model | None, at_once: int) -> None:
         async def read(asset: Asset, state: State) -> None:
