@@ -38,6 +38,22 @@ function refuseOtherLanguages({ template, styles, customBlocks }, source) {
       );
 }
 
+// Vue drops whatever stands between the blocks. A fence there shows that a chat reply was saved in place of the file.
+function strayText({ template, script, scriptSetup, styles }, source) {
+  const blank = (text) => " ".repeat(text.length);
+  const blocks = [template, script, scriptSetup, ...styles].filter(Boolean).map(({ loc }) => loc);
+  let outside = "";
+  for (const { start, end } of blocks.sort((a, b) => a.start.offset - b.start.offset))
+    outside += source.slice(outside.length, start.offset) + " ".repeat(end.offset - start.offset);
+  outside += source.slice(outside.length);
+  outside = outside.replace(/<!--[^]*?(?:-->|$)|<\/?[a-z](?:"[^"]*"|'[^']*'|[^"'>])*>?/gi, blank);
+  const [fence, text] = [outside.search(/```|~~~/), outside.search(/\S/)];
+  if (fence >= 0)
+    throw new Fault("A Markdown code fence stands around the component. Give the file alone.", placeAt(source, fence));
+  const message = "This text stands outside <template>, <script> and <style>, so it is dropped.";
+  return text < 0 ? [] : [new Fault(message, placeAt(source, text))];
+}
+
 function scriptOf(descriptor, source, options) {
   try {
     return compileScript(descriptor, options);
@@ -72,6 +88,7 @@ export async function compileComponent(id, source, { theme, traced }) {
   const { descriptor, errors } = parseComponent(source, id, traced);
   if (errors.length) throw templateFault(source, errors[0]);
   refuseOtherLanguages(descriptor, source);
+  const warnings = strayText(descriptor, source);
   const scope = hash("sha256", id).slice(0, 8);
   const scoped = descriptor.styles.some((style) => style.scoped);
   const block = descriptor.scriptSetup ?? descriptor.script;
@@ -91,7 +108,6 @@ export async function compileComponent(id, source, { theme, traced }) {
   };
   const modules = new Map();
   const lines = [];
-  const warnings = [];
   let script;
   if (block) {
     // Not as for production, which drops the prop types that Vue's warnings rest on.

@@ -10,8 +10,9 @@ from uiproof.browser.viewport import Viewport
 from uiproof.rules import Rule
 from uiproof.verdict import Diagnostic, Excerpt, Location, Severity
 from uiproof.workflows.component import schema
-from uiproof.workflows.component.store import SCHEMA, SOURCE, TYPES, Stored, Workspace, digest_of
+from uiproof.workflows.component.store import SCHEMA, SOURCE, TYPES, Stored, Workspace
 from uiproof.workflows.component.theme import Theme
+from uiproof.workspace.snapshot import hash_of
 
 PROFILE_VERSION = "component-profiles.v1"
 CANVAS, SCREEN = (1920, 1080), (1440, 900)
@@ -46,7 +47,7 @@ class Candidate:
         value = self.schema
         with contextlib.suppress(schema.SchemaError):
             value = schema.loads(self.schema)
-        return digest_of(msgspec.json.encode([self.source, value, self.plain_type], order="sorted"))
+        return hash_of(msgspec.json.encode([self.source, value, self.plain_type], order="sorted"))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from uiproof.rules import component_field_invalid, component_preview_schema_invalid
 from uiproof.verdict import Diagnostic, count, quote, shorten
@@ -49,8 +50,8 @@ def schema_of(candidate: Candidate, *, rendered: bool) -> tuple[Schema, list[Dia
     if candidate.plain_type == "content" and not parsed.size_props:
         advice = "Add width, height, their min, max, container or content form, or aspectRatio to props, and bind it."
         found.append(diagnostic(rule, "contract", "A content component must declare a size prop.", suggestion=advice))
-    found += [diagnostic(rule, "contract", each, severity="warning") for each in list(parsed.misfits())[:MOST_MISFITS]]
-    for message in list(_unused(parsed, candidate.source))[:MOST_MISFITS]:
+    found += [diagnostic(rule, "contract", each, severity="warning") for each in islice(parsed.misfits(), MOST_MISFITS)]
+    for message in islice(_unused(parsed, candidate.source), MOST_MISFITS):
         found.append(diagnostic(rule, "contract", message, severity="warning", suggestion="Use the same name in both."))
     if rendered and (unchecked := len(parsed.distinct_scenarios()) - 1 - MOST_PRESETS) > 0:
         message = (
@@ -79,9 +80,11 @@ def _unused(parsed: Schema, source: str) -> Iterator[str]:
         ("slot", () if "slots" in source.lower() else slots),
         ("mock", () if hands_on else mocks),
     ]
+    words = words.replace("<slot", " <slot")
+    plain = set(re.findall(r"[a-z0-9]+", words))
     for kind, name in ((kind, name) for kind, names in named for name in sorted(names)):
         wanted = "<slot" if (kind, name) == ("slot", "default") else _joined(name).lower()
-        if not re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", words.replace("<slot", " <slot")):
+        if wanted not in plain and not re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", words):
             yield f"The preview schema has the {kind} {quote(name)}, which the source does not use."
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
@@ -15,8 +15,10 @@ SIZE_PROP = re.compile(
     r"(?:min|max|container|content)(?:Width|Height|_width|_height)|width|height|aspect(?:Ratio|_ratio)"
 )
 MOST_PRESETS = 10
+# Each preset is laid over every prop, so the work grows with the product of the two.
+MOST_DECLARED_PRESETS = 200
 DEEPEST = 32
-_FITS: dict[str, type | tuple[type, ...]] = {"string": str, "textarea": str, "number": (int, float), "boolean": bool}
+_FITS: dict[str, tuple[type, ...]] = {"string": (str,), "textarea": (str,), "number": (int, float), "boolean": (bool,)}
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -93,7 +95,7 @@ class Schema(_Part):
     props: dict[str, Prop] = {}
     slots: dict[str, Slot] = {}
     mocks: dict[str, Mock] = {}
-    presets: list[Preset] = []
+    presets: Annotated[list[Preset], msgspec.Meta(max_length=MOST_DECLARED_PRESETS)] = []
 
     @property
     def size_props(self) -> dict[str, Prop]:
@@ -150,7 +152,7 @@ class Schema(_Part):
                     continue
                 if prop.type == "select" and prop.options and value not in [option.value for option in prop.options]:
                     yield f"The prop {quote(name)} is a select. {where} is none of the options."
-                elif not isinstance(value, _FITS.get(prop.type, object)):
+                elif prop.type in _FITS and type(value) not in _FITS[prop.type]:
                     yield f"The prop {quote(name)} has the type {prop.type}. {where} is {quote(json.dumps(value))}."
 
 

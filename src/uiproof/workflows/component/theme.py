@@ -1,9 +1,12 @@
 """A workspace's design tokens, as Tailwind takes them."""
 
-import hashlib
 from typing import Annotated
 
 import msgspec
+
+from uiproof.verdict import quote
+from uiproof.workflows.component.colours import is_colour
+from uiproof.workspace.snapshot import hash_of
 
 FORMAT_VERSION = 1
 TokenName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9-]*\Z")]
@@ -36,6 +39,9 @@ class Theme(msgspec.Struct, forbid_unknown_fields=True):
     icon_stroke_width: Annotated[float, msgspec.Meta(gt=0, le=10)] = 2
 
     def __post_init__(self) -> None:
+        for name, value in self.colors.items():
+            if not is_colour(value):
+                raise ValueError(f"its colour {name} is {quote(value)}, which is no CSS colour")
         # The kit draws with these, so a theme changes them but cannot lack them.
         self.colors, self.fonts, self.radii = COLORS | self.colors, FONTS | self.fonts, RADII | self.radii
 
@@ -53,4 +59,4 @@ class Theme(msgspec.Struct, forbid_unknown_fields=True):
         }
 
     def fingerprint(self) -> str:
-        return f"sha256:{hashlib.sha256(msgspec.json.encode(self, order='sorted')).hexdigest()}"
+        return hash_of(msgspec.json.encode(self, order="sorted"))
