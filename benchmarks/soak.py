@@ -30,6 +30,7 @@ GARDEN_SOURCE = "prototype-home-7ec17c"
 ONE_STATE = SCHEMA | {"presets": []}
 CALLS_A_ROW = 100
 SAMPLE_EVERY = 10
+GIVE_UP_EVERY = 25
 
 
 def page(number, name="page", *, too_wide=False):
@@ -99,6 +100,13 @@ def sample(server):
     }
 
 
+async def give_up_on_a_call(client, number):
+    """As a user who presses Escape does, at a different moment each time."""
+    targets = [page(number, f"dropped-{name}") for name in "abc"]
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(client.call_tool("check", {"targets": targets}), random.Random(number).uniform(0, 0.2))
+
+
 async def soak(total):
     parameters = StdioServerParameters(
         command=UIPROOF[0], args=[*UIPROOF[1:], "mcp", "--offline"], env=dict(os.environ)
@@ -114,6 +122,8 @@ async def soak(total):
             if expected not in text:
                 wrong += 1
                 print(f"Call {number}, {tool}, gave {json.dumps(text[:300])}")
+            if number % GIVE_UP_EVERY == 0:
+                await give_up_on_a_call(client, number)
             if number % SAMPLE_EVERY == 0:
                 samples.append(sample(server).values())
             if number % CALLS_A_ROW == 0:
