@@ -172,11 +172,11 @@ class Submitter:
         return gone
 
     def _jobs(
-        self, names: Sequence[str] | None = None, status: list[str] | None = None, limit: int | None = None
+        self, names: Sequence[str] = (), status: list[str] | None = None, limit: int | None = None
     ) -> dict[str, str]:
         """Each by its id, with its worker."""
         found = self._client.list_workflows(
-            workflow_ids=names and [self._id(name) for name in names],  # type: ignore[arg-type]
+            workflow_ids=[self._id(name) for name in names] or None,
             queue_name=None if names else self.run,
             status=status,
             limit=limit,

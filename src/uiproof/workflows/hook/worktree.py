@@ -21,8 +21,7 @@ class Worktree:
         self.project = project
         repository = nearest_with(".git", project)
         listed = _git_status(repository) if repository else None
-        self.in_git = listed is not None
-        self.top = repository if repository and self.in_git else project
+        self.top = repository if repository and listed else project
         # Without git there is no commit, and every file differs from it.
         self.head, names = listed or (None, _walk(project))
         self.changed = sorted(filter(is_frontend, names))
