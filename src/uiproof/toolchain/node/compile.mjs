@@ -1,6 +1,6 @@
 // Bundles a module graph with Vite's bundler. Every module is handed in, but for packages that the owner allows.
 import { SourceMap } from "node:module";
-import { posix, sep } from "node:path";
+import { parse, posix, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
 import * as vue from "vue";
@@ -112,6 +112,9 @@ function faultOf(log, modules) {
   return Object.assign(new Fault(message, place), { file: id.split("?")[0], path: log.path });
 }
 
+// Modules are named from a root that has no drive.
+const idOf = (path) => `/${path.slice(parse(path).root.length).replaceAll(sep, "/")}`;
+
 const plain = ({ message, file, place, path }) => ({ message, file, path, ...place });
 
 export async function compile(request) {
@@ -124,7 +127,7 @@ export async function compile(request) {
     const utilities = await utilitiesFor([...Object.values(files), classes], theme);
     const result = { warnings: warnings.filter((each) => each.file in files).map(plain) };
     if (!whole) return result;
-    const sources = (map?.sources ?? []).map((path) => posix.resolve(import.meta.dirname, path).split("?")[0]);
+    const sources = (map?.sources ?? []).map((path) => idOf(resolve(import.meta.dirname, path)).split("?")[0]);
     return {
       ...result,
       code,
