@@ -15,6 +15,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+import psutil
+
 assert sys.platform == "win32"
 
 NODE = "node.exe"
@@ -114,8 +116,6 @@ def hold(folder: Path) -> int:
 
 def _resumed_in_job(pid: int) -> contextlib.ExitStack:
     """Closing the job, as our death does too, kills the process and all that it has started."""
-    import psutil
-
     with contextlib.ExitStack() as stack, contextlib.ExitStack() as opened:
         process = _winapi.OpenProcess(_winapi.PROCESS_ALL_ACCESS, False, pid)
         opened.callback(_winapi.CloseHandle, process)
