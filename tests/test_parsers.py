@@ -211,10 +211,10 @@ def test_a_map_leads_to_the_segment_before_a_place(lines, data):
     assert original_in(content, line, column) == expected
 
 
-@given(soup(["AAAA", "ADAA", "AADA", "AAAD", "A", "AA", "g", ",", ";", "!"]), st.integers(0, 2))
+@given(soup(["AAAA", "ADAA", "AADA", "AAAD", "A", "AA", ",", ";", "!"]), st.integers(0, 2))
 def test_a_damaged_map_leads_to_no_impossible_place(mappings, line):
-    found = original_in(json.dumps({"sources": ["a", "b"], "mappings": mappings}).encode(), line, 5)
-    assert found is None or (found[0] == "a" and min(found[1:]) >= 0) or "ADAA" not in mappings
+    found = original_in(json.dumps({"sources": ["a"], "mappings": mappings}).encode(), line, 5)
+    assert found in (None, ("a", 0, 0))
 
 
 @given(soup(["375", "0", "99999", "x", "X", "×", "*", " ", "３７５", "²", "-", "\n"], 5))
@@ -355,7 +355,9 @@ def test_any_settings_are_read_or_refused(values):
 
 
 def application(text):
-    files = SimpleNamespace(application_fault=lambda name: None, root=Path(), content=lambda name: text.encode())
+    files = SimpleNamespace(
+        application_fault=lambda name: None, root=Path(), content=lambda name: f"a\n{text}".encode()
+    )
     state = SimpleNamespace(application_path="a.html", page_id="a", revision=1, hash="0" * 30)
     return status.text_hash(markers.marked(markers.application_text(files, state), state).encode())
 

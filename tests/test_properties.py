@@ -22,8 +22,7 @@ PARTS = ["..", ".", "", "a", "open.txt", "key", "up", "in", "dot", "loop", ".hid
 
 
 @given(st.lists(st.sampled_from([*PARTS, "\0", "\ud800", "x" * 300]), max_size=6).map("/".join))
-@example("loop/../key")
-@example("loop/../up/key")
+@example("around")
 def test_only_open_files_are_reached(name):
     root = Path.cwd() / "root"
     if not root.exists():
@@ -32,6 +31,7 @@ def test_only_open_files_are_reached(name):
             Path(file).write_text(Path(file).name)
         for link, target in {"up": "..", "in": "a", "dot": ".hidden", "loop": "loop", "key": "../key"}.items():
             (root / link).symlink_to(target)
+        (root / "around").symlink_to("loop/../key")
     site = Site(root, "index.html", Snapshot())
     assert {site.read(name), site.read(site.file_for(f"/{name}"))} <= {None, b"open.txt"}
     try:

@@ -53,6 +53,16 @@ def test_a_sheet_with_a_comment_in_another_encoding_is_mended(warm):
     assert Path("a.css").read_bytes() == sheet.replace(b";\r\n", b";\r\n  max-width: 100%;\r\n")
 
 
+def test_a_page_in_utf16_that_would_garble_its_sheet_is_named():
+    write(
+        {"a.html": page('<link rel="stylesheet" href="a.css">').encode("utf-16"), "a.css": "\ufeffp { width: 600px }"}
+    )
+    assert len(find_pages(["a.html"])[0]) == 1
+    write({"a.css": "p { width: 600px }"})
+    with pytest.raises(InputError, match=r"a\.html is saved as UTF-16.*a\.css"):
+        find_pages(["a.html"])
+
+
 def test_a_gitignore_from_windows_over_names_from_macos():
     files = ["site/a.html", unicodedata.normalize("NFD", "site/café/b.html")]
     write({"site/.gitignore": "bin\\\r\n!\r\ncafé/\r\n", **dict.fromkeys(files, page("Hi"))})

@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,9 +17,10 @@ from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import NEEDS_A_SERVER, Skipped, count
 from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
 from uiproof.workspace.patterns import Patterns
-from uiproof.workspace.site import Site, site_for
+from uiproof.workspace.site import Site, referenced_files, site_for
 from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name, jailed
 
+_UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 _OUTPUT = re.compile(r"dist.*|build|out|public|coverage|storybook-static")
 # A module, unless its name has a bundler's hash.
 _SOURCE_SCRIPT = re.compile(rb"""<script(?=[^<>]*\stype=["']?module)(?![^<>]*assets/[^<>]*[-.][\w-]{8}\.js)""")
@@ -206,7 +208,25 @@ def _local(path: Path, folder: Path, root: Path | None) -> LocalPage:
     with path.open("rb") as file:
         if file.seek(0, os.SEEK_END) > LARGEST_HELD_FILE:
             raise InputError(f"{page.name} is larger than the limit of {LARGEST_HELD_FILE // 2**20} MiB.")
+    if _head(path).startswith(_UTF16):
+        _refuse_garbled_sheets(page)
     return page
+
+
+def _refuse_garbled_sheets(page: LocalPage) -> None:
+    """Only some servers would send the charset that saves such a sheet, and a page with no styles passes."""
+    for sheet in sorted(referenced_files(page.path, page.folder)):
+        says_what_it_is = (*_UTF16, BOM_UTF8, b'@charset "')
+        if sheet.suffix.lower() == ".css" and (head := _head(sheet)) and not head.startswith(says_what_it_is):
+            raise InputError(
+                f"{page.name} is saved as UTF-16, so a browser would take {display_name(sheet)} for UTF-16 too, "
+                "and find no rule in it. Save the page as UTF-8."
+            )
+
+
+def _head(file: Path) -> bytes:
+    with file.open("rb") as content:
+        return content.read(512)
 
 
 def files_under(
@@ -231,8 +251,7 @@ def files_under(
 
 
 def is_report(file: Path) -> bool:
-    with file.open("rb") as content:
-        return b'<meta name="generator" content="uiproof">' in content.read(512)
+    return b'<meta name="generator" content="uiproof">' in _head(file)
 
 
 def why_not_a_page(file: Path) -> str | None:

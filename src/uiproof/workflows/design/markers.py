@@ -53,7 +53,7 @@ def marked(text: str, state: State) -> str:
     """At the end, where no doctype, declaration or shebang has to come first."""
     line_end = "\r\n" if "\r\n" in text else "\n"
     form, marker = COMMENTS[PurePosixPath(state.application_path).suffix.lower()], marker_for(state)
-    own = re.escape(marker.partition(",")[0]) + r",[^{}\n]*\}"
+    own = re.escape(marker.partition(",")[0]) + r",[^{}\n]*+\}"
     if re.search(own, text):
         return re.sub(own, lambda _: marker, text)
     return text + line_end * (not text.endswith("\n")) + form.format(marker) + line_end
