@@ -31,6 +31,7 @@ from uiproof.workflows.build import plan
 from uiproof.workflows.component import schema
 from uiproof.workflows.component.colours import is_colour
 from uiproof.workflows.design import discovery, markers, project, status
+from uiproof.workflows.fix.patch import Patch, Widths, selectors_of, without_repeats
 from uiproof.workspace.site import referenced_files
 from uiproof.workspace.sourcemaps import original_in
 from uiproof.workspace.tags import TRACE, tags_in, traced
@@ -181,6 +182,30 @@ def test_each_declaration_is_found_as_it_was_written(rules, in_block):
 @given(soup(SHEET_PIECES))
 def test_a_broken_sheet_gives_only_real_places(text):
     assert all(text[each.start : each.end].startswith(each.name) for each in declarations_in(source("a.css", text)))
+
+
+@given(st.lists(st.sampled_from(["& > a", "&:hover", ".b &", "& + &", '[c="&"]', '&[c="&"]', ".d\\&"]), max_size=3))
+def test_a_patchs_selector_resolves_its_nesting_and_keeps_a_quoted_ampersand(inner):
+    *outer, own = ["p", *inner]
+    _, full = selectors_of({"selectorList": {"text": own}, "nestingSelectors": outer[::-1]})
+    assert "&" not in re.sub(r'"&"|\\&', "", full) and all(each.lstrip("&") in full for each in inner if "[" in each)
+
+
+ENDS = st.none() | st.integers(200, 210)
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab"), st.sets(st.sampled_from("xy"), min_size=1), ENDS, ENDS), max_size=5))
+def test_patches_without_repeats_say_all_that_they_said(wanted):
+    def said(patches):
+        return {
+            (each.selector, name, width)
+            for each in patches
+            for name in each.declarations
+            for width in range(each.widths.first or 199, (each.widths.last or 211) + 1)
+        }
+
+    patches = [Patch(None, dict.fromkeys(names, "0"), on, on, Widths(*ends)) for on, names, *ends in wanted]
+    assert said(patches) <= said(without_repeats(patches))
 
 
 def vlq(number):

@@ -10,7 +10,7 @@ from uiproof.judge.cause.sources import Source, Span
 from uiproof.suffixes import STYLE_SUFFIXES
 
 # Each `&` repeats the selector around it, so a few nested blocks could make one of any length.
-LONGEST_SELECTOR, MOST_REPEATS = 1000, 16
+LONGEST_SELECTOR, MOST_REPEATS = 1000, 32
 _BLOCKS = re.compile(
     r"<style\b[^<>]*>(.*?)(?:</style|\Z)|(?:\b(?:styled|css|createGlobalStyle)\b[^`;\n]{0,120})`([^`]*)`", re.S
 )
@@ -19,6 +19,8 @@ _TOKENS = re.compile(
     r"""|[#$@]\{(?:[^{}]|\{[^{}]*+\})*+\}|(?i:url)\([^()"']*+\)|(?P<mark>[{};])|\Z""",
     re.S,
 )
+# An `&` that is quoted or escaped, as in [href*="a&b"] or a Tailwind class, stands for itself.
+_PARENT = re.compile(r"""(&|\\&|"[^"]*"|'[^']*')""")
 _NAME = re.compile(r"\s*+(@apply\b|-{0,2}[A-Za-z][\w-]*+(?=\s*+:))\s*+:?\s*+")
 _IMPORTANT = re.compile(r"!\s*+important\Z", re.IGNORECASE)
 
@@ -78,7 +80,9 @@ def _read(text: str, start: int, end: int) -> Iterator[Written]:
             statement = "".join([*pieces, text[position : token.start()]])
             if token[0] == "{":
                 own = " ".join(statement.split())
-                blocks.append((own, _nested(own, blocks[-1][1]), token.start() - len(statement.lstrip())))
+                outer = blocks[-1][1][:LONGEST_SELECTOR]
+                whole = outer if own.startswith("@") else nested_in(outer, own)
+                blocks.append((own, whole, token.start() - len(statement.lstrip())))
             elif found := _NAME.match(statement):
                 name = found[1] if found[1].startswith("--") else found[1].lower()
                 value = _IMPORTANT.sub("", statement[found.end() :].rstrip()).rstrip()
@@ -88,11 +92,12 @@ def _read(text: str, start: int, end: int) -> Iterator[Written]:
             pieces, position = [], (start := token.end())
 
 
-def _nested(own: str, outer: str) -> str:
-    if own.startswith("@"):
-        return outer
-    outer = outer[:LONGEST_SELECTOR]
-    return own.replace("&", outer, MOST_REPEATS) if "&" in own else f"{outer} {own}".strip()
+def nested_in(outer: str, own: str) -> str:
+    """The selector `own` as it must be to stand alone."""
+    pieces = _PARENT.split(own, MOST_REPEATS)
+    if "&" not in pieces[1::2]:
+        return f"{outer} {own}".strip()
+    return "".join(outer if piece == "&" else piece for piece in pieces)
 
 
 def _fit(written: str, built: str) -> int:

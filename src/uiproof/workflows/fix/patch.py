@@ -9,6 +9,7 @@ from uiproof.browser.cdp import Json
 from uiproof.judge.cause.cascade import Declaration
 from uiproof.judge.cause.markup import Tag
 from uiproof.judge.cause.sources import Source, Span
+from uiproof.judge.cause.stylesheets import nested_in
 from uiproof.judge.visit import Visit
 from uiproof.workflows.fix.remedies import AUTHORED, Remedy
 
@@ -205,5 +206,5 @@ def selectors_of(rule: Json) -> tuple[str, str] | None:
     written = full = " ".join(rule["selectorList"]["text"].split())
     for parent in rule.get("nestingSelectors", ()):
         outer = f":is({parent})" if "," in parent else parent
-        full = full.replace("&", outer) if "&" in full else f"{outer} :is({full})" if "," in full else f"{outer} {full}"
+        full = nested_in(outer, f":is({full})" if "," in full and "&" not in full else full)
     return (written, full) if written else None
