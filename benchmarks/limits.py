@@ -3,7 +3,7 @@
 python benchmarks/limits.py [WORD...]     only the trials whose name has one of the words
 
 Memory is the peak proportional set size of the whole process tree, the browser included. A trial is stopped at
-1.5 GiB or 120 s. The exit code is 1 if any is stopped, prints a traceback, or is not refused as it should be.
+1.5 GiB or 120 s. The exit code is 1 if any is stopped, prints a traceback, or does not end as it should.
 """
 
 import contextlib
@@ -114,7 +114,7 @@ def slow_page(size):
 
 @trial("page, elements", 5000, 50_000, None)
 def page_elements(count):
-    return put("index.html", shop(count)) and CHECK
+    return put("index.html", shop(count)) and [*CHECK, "--timeout", "60"]
 
 
 @trial("page, nested tags", 400, 100_000, None)
@@ -161,10 +161,20 @@ def requests(count):
 
 @trial("requests before a missing image", 4000, 6000, "gone.png")
 def requests_before_a_missing_image(count):
-    ask = f"Promise.all(Array.from({{ length: {count} }}, (_, n) => fetch('data:,' + n)))"
+    fifty = "Promise.all(Array.from({ length: 50 }, () => fetch('a.txt').then((answer) => answer.text())))"
     last = "document.body.insertAdjacentHTML('beforeend', '<img alt=Gone src=gone.png>')"
-    put("index.html", f"{PAGE}<script>{ask}.then(() => {last})</script>")
-    return [*CHECK, "--timeout", "60", "--viewport", "1440x900"]
+    put("a.txt", "A")
+    put(
+        "index.html",
+        f"{PAGE}<script>(async () => {{ for (let n = 0; n < {count}; n += 50) await {fifty}; {last} }})()</script>",
+    )
+    return [*CHECK, "--timeout", "100", "--viewport", "1440x900"]
+
+
+@trial("chained requests before an error", 10, 100, "JS_ERROR")
+def chained_requests(count):
+    chain = f"for (let n = 0; n < {count}; n++) await (await fetch('index.html')).text(); null.rows"
+    return put("index.html", f"{PAGE}<script>(async () => {{ {chain} }})()</script>") and CHECK
 
 
 @trial("busy script, turns", 10**7, 10**15, "PAGE_UNRESPONSIVE")
