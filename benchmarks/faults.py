@@ -204,6 +204,8 @@ def faults_of(trial, before, clean_code, clean_files, code, printed):
 
 
 def main(names):
+    # A background job ignores Ctrl-C, and so would all that it starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     results = []
     for workflow in [name for name in WORKFLOWS if name in names] or WORKFLOWS:
         with trial_of(workflow) as trial:

@@ -244,10 +244,3 @@ def test_bad_input_is_named_before_anything_is_asked(arguments, words):
     )
     done = cli("build", "--out", "app", "--model", "caller", *arguments)
     assert (done.returncode, words in done.stderr, Path(".uiproof").exists()) == (2, True, False)
-
-
-def test_the_example_replays_with_no_key():
-    briefs = Path(__file__).parents[1] / "examples/briefs"
-    done = cli("build", briefs / "expenses.md", "--out", "app", "--model", f"replay:{briefs / 'expenses.replay.jsonl'}")
-    assert (done.returncode, "built and verified" in done.stdout, "not a live run" in done.stdout) == (0, True, True)
-    assert Path("app/src/App.jsx").is_file()

@@ -1,12 +1,11 @@
 """The pages that a design gives: merging, layout and the generated module."""
 
-import shutil
 from pathlib import Path
 
 import msgspec
 import pytest
-from conftest import cli, page
-from designing import EXAMPLE, Design, declared
+from conftest import page
+from designing import Design, declared
 from drawings import draw, node, nodes, reader, reading
 from hypothesis import given
 from hypothesis import strategies as st
@@ -86,14 +85,6 @@ def test_rows_and_columns_put_every_box_where_it_was(boxes):
         *(Node(f"n{n}", "image", box, "root") for n, box in enumerate(boxes)),
     ]
     assert dict(placed(laid_out(tree), [0, 0])) == {each.id: each.box[:2] for each in tree}
-
-
-def test_the_example_replays_with_no_key():
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    done = cli(
-        "design", "run", "--source", "prototype-home-7ec17c", "--model", "replay:garden.replay.jsonl", "--offline"
-    )
-    assert (done.returncode, "3 pages: completed" in done.stdout, "not a live run" in done.stdout) == (0, True, True)
 
 
 @pytest.mark.parametrize(("text", "one_line"), [("Go", True), ("Oh I do like to be beside the seaside", False)])

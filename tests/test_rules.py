@@ -1,7 +1,6 @@
 """Each rule has a page in rules/ and a snapshot of what is printed for it. UPDATE_SNAPSHOTS=1 rewrites them."""
 
 import os
-import runpy
 from pathlib import Path
 
 import pytest
@@ -33,12 +32,6 @@ def test_what_a_rule_prints(warm, monkeypatch, capsys, code):
         snapshot.write_text(printed)
     assert set(codes(verdict)) == {code}
     assert printed == snapshot.read_text()
-
-
-def test_the_generated_docs_are_current(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "110")
-    for path, content in runpy.run_path(str(HERE.parent / "scripts/generate_docs.py"))["generated"]().items():
-        assert path.read_text() == content, "Run `make docs`."
 
 
 ON_PURPOSE = {

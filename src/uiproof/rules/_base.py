@@ -34,6 +34,11 @@ class View:
     def unbundler(self) -> Unbundler:
         return Unbundler(self.tab)
 
+    async def elements(self, selector: str, *properties: str) -> list[Json]:
+        """Those that are shown: each one's `element`, `tag`, `text`, `attributes`, `box`, and these of its `style`."""
+        found: list[Json] = await self.tab.probe("elementsMatching", selector, properties)
+        return found
+
     async def component_facts(self) -> Json:
         """For a page that hosts a component."""
         self._component = self._component or await self.tab.probe("componentFacts")

@@ -11,11 +11,11 @@ from uiproof.rules._base import Finding, Rule, View
 
 
 async def judge(view: View) -> list[Finding]:
-    mains = await view.tab.probe("mainLandmarks")
+    mains = await view.elements("main, [role=main]")
     if len(mains) == 1:
         return []
     message = f"The page has {len(mains)} <main> elements." if mains else "The page has no <main>."
-    return [Finding(message, "Put the page's own content in one <main>.", mains[1] if mains else None)]
+    return [Finding(message, "Put the page's own content in one <main>.", mains[1]["element"] if mains else None)]
 
 
 RULE = Rule("LANDMARK_MISSING", "error", "browser-structure", __name__, judge, for_apps=True)

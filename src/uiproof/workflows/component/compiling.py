@@ -10,17 +10,9 @@ from uiproof.verdict import Diagnostic, shorten
 from uiproof.workflows.component.candidate import diagnostic
 from uiproof.workflows.component.graph import CANDIDATE, Graph
 from uiproof.workflows.component.theme import Theme
+from uiproof.workspace.built import Fault
 
 LONGEST_MESSAGE = 300
-
-
-class _Fault(msgspec.Struct):
-    message: str
-    file: str = ""
-    line: int | None = None
-    column: int = 1
-    # The import that could not be resolved.
-    path: str | None = None
 
 
 class Expansion(msgspec.Struct):
@@ -32,8 +24,8 @@ class Expansion(msgspec.Struct):
 
 
 class Bundle(msgspec.Struct):
-    error: _Fault | None = None
-    warnings: list[_Fault] = []
+    error: Fault | None = None
+    warnings: list[Fault] = []
     code: str = ""
     css: str = ""
     utilities: str = ""
@@ -65,7 +57,7 @@ async def compile_graph(worker: Worker, graph: Graph, theme: Theme, *, wanted: b
     return bundle, [_diagnostic(component_compile_warning.RULE, warning, graph) for warning in own]
 
 
-def _diagnostic(rule: Rule, fault: _Fault, graph: Graph) -> Diagnostic:
+def _diagnostic(rule: Rule, fault: Fault, graph: Graph) -> Diagnostic:
     names = {module: path for path, module in graph.aliases.items()} | {CANDIDATE: graph.candidate.file}
     # The bundler names a module by its path from the worker's own folder.
     message = re.sub(r"(?:\.\./)*\.\.(/[^\s\"']+)", lambda path: names.get(path[1], path[1]), fault.message)

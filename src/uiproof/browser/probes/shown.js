@@ -1,4 +1,4 @@
-// What tells a finished app from a draft: its landmarks, its headings, and text that was never meant to be read.
+// Finds what a page shows: elements by selector, controls with no handler, pictures, and text by pattern.
 {
   const { layout, describe, closest } = uiproof;
   const rendered = (selector) =>
@@ -6,7 +6,16 @@
       .content.boxes.map((box) => box.element)
       .filter((element) => element.fitsSelector(selector) && element.checkVisibility({ visibilityProperty: true }));
 
-  uiproof.mainLandmarks = () => rendered("main, [role=main]").map(describe);
+  // All that a simple rule needs, so that it can do without a probe of its own.
+  uiproof.elementsMatching = (selector, properties) =>
+    rendered(selector).map((element) => ({
+      element: describe(element),
+      tag: element.localName,
+      text: element.textContent.trim().slice(0, 80),
+      attributes: Object.fromEntries(element.getAttributeNames().map((name) => [name, element.getAttribute(name)])),
+      style: Object.fromEntries(properties.map((name) => [name, getComputedStyle(element).getPropertyValue(name)])),
+      box: element.getBoundingClientRect().toJSON(),
+    }));
 
   uiproof.deadControls = () =>
     uiproof
@@ -23,13 +32,6 @@
           ([, url]) => url,
         ),
       ]);
-
-  uiproof.headings = () =>
-    rendered("h1, h2, h3, h4, h5, h6, [role=heading]").map((element) => ({
-      level: Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2,
-      text: element.textContent.trim().slice(0, 80),
-      element: describe(element),
-    }));
 
   // The first few texts that match a regular expression, one for each kind of element.
   uiproof.textsMatching = (source, flags, inSamples) => {
