@@ -52,6 +52,7 @@ class Trial:
         subprocess.run(["git", "init", "-q", self.project], check=True)
         if preparation:
             self.start(preparation).communicate()
+            time.sleep(1)  # A disk cannot be made read-only while a dying browser has a file open on it.
 
     def start(self, command=None):
         return psutil.Popen(
