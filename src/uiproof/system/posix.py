@@ -89,10 +89,6 @@ def when_told_to_stop(stop: Callable[[], object]) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop)
 
 
-def link_folder(link: Path, folder: Path) -> None:
-    link.symlink_to(folder)
-
-
 def hold(folder: Path) -> int:
     """Until the descriptor closes, as it does if we die, others get OSError. So does whoever is not the owner."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)

@@ -103,11 +103,6 @@ def when_told_to_stop(stop: Callable[[], object]) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
 
 
-def link_folder(link: Path, folder: Path) -> None:
-    # Unlike a symbolic link, a junction needs no privilege.
-    _winapi.CreateJunction(str(folder), str(link))
-
-
 def hold(folder: Path) -> int:
     # An open file cannot be deleted, and the temporary folder is the user's own.
     (file := folder / ".held").unlink(missing_ok=True)

@@ -79,7 +79,7 @@ def workplace(tree: Tree, *, in_place: bool, confined: bool) -> Iterator[Workpla
         folder, packages = tree.write(scratch / "copy", confined=confined)
         if not confined:
             for link, real in packages.items():
-                system.link_folder(link, real)
+                link.symlink_to(real)
             yield Workplace(folder, scratch, environment=inherited)
             return
         (hosts := scratch / "hosts").write_bytes(b"127.0.0.1 localhost\n::1 localhost\n")
