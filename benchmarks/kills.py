@@ -6,6 +6,7 @@ python benchmarks/kills.py [TRIALS] [JOB or VICTIM]...
 import asyncio
 import contextlib
 import itertools
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -38,13 +39,18 @@ JOBS = {
     "fix": ("fix", {"targets": ["wide"], "diff": True}),
     "component": ("check_component", {"target": "Card.vue"}),
 }
-VICTIMS = {"browser": "--remote-debugging-pipe", "renderer": "--type=renderer", "network": "NetworkService"}
+VICTIMS = {
+    "browser": r"^(?!.*--type=).*--remote-debugging-pipe",
+    "renderer": "--type=renderer",
+    "network": "NetworkService",
+}
 
 
 def kill(mark):
-    for child in psutil.Process().children(recursive=mark != VICTIMS["browser"]):
+    for child in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
-            if mark in " ".join(child.cmdline()):
+            # Helpers repeat the browser's flags, and a wrapper script may stand above it.
+            if re.search(mark, " ".join(child.cmdline())):
                 child.kill()
                 yield child
 
