@@ -79,6 +79,7 @@ class BrowserProcess:
             with self._log.open("wb") as log:
                 command = [str(executable), *flags, f"--user-data-dir={profile}"]
                 self.pid, self._socket, kill = system.start_browser(command, log)
+            stack.callback(_remove_singleton, profile)
             stack.callback(self.connection.close)
             # The profile is thrown away, so there is nothing to shut down gently.
             stack.callback(kill)
@@ -100,3 +101,12 @@ class BrowserProcess:
 
     def kill(self) -> None:
         self._held.close()
+
+
+def _remove_singleton(profile: Path) -> None:
+    """A full browser keeps this socket in a temporary folder apart from its profile, which a kill leaves behind."""
+    with contextlib.suppress(OSError):
+        folder = (profile / "SingletonSocket").readlink().parent
+        for name in ("SingletonSocket", "SingletonCookie"):
+            (folder / name).unlink(missing_ok=True)
+        folder.rmdir()
