@@ -9,6 +9,7 @@ import itertools
 import re
 import sys
 import tempfile
+import uuid
 from collections import Counter
 from pathlib import Path
 
@@ -29,7 +30,6 @@ FILES = {
     "app/vite.config.js": "export default {}",
     "app/index.html": f'{HEAD}<a href="/wide">Wide</a><p>Hello</p><script type="module" src="/a.js"></script>',
     "app/a.js": "if (location.pathname === '/wide') document.querySelector('p').style.width = '600px'",
-    "Card.vue": "<template><p>Hello</p></template>",
 }
 JOBS = {
     "sound": ("check", {"targets": ["sound"]}),
@@ -65,6 +65,8 @@ async def outcome(job, victim=None, at=None):
             killed.extend(kill(VICTIMS[victim]))
         return write(*arguments)
 
+    # A source that has been judged before would be answered from the cache.
+    Path("Card.vue").write_text(f"<template><p>{uuid.uuid4()}</p></template>")
     Connection.write = counted
     try:
         async with uiproof.Checker(offline=True, timeout=30) as checker:
