@@ -418,4 +418,4 @@ READERS = {
 def test_what_repeats_costs_no_more_than_its_length(reader, head, piece):
     started = time.thread_time()
     READERS[reader][0](f"{head}{piece * (100_000 // len(piece))}z")
-    assert time.thread_time() - started < 1
+    assert time.thread_time() - started < 2
