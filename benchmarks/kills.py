@@ -42,7 +42,7 @@ JOBS = {
 VICTIMS = {
     "browser": r"^(?!.*--type=).*--remote-debugging-pipe",
     "renderer": "--type=renderer",
-    "network": "NetworkService",
+    "network": "mojom.NetworkService",
 }
 
 

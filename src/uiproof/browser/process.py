@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 from pathlib import Path
 
 from uiproof.browser.cdp import Connection, TargetGoneError
@@ -70,7 +71,11 @@ class BrowserProcess:
         self._executable = executable
         flags = [*FLAGS, f"--host-resolver-rules={OWN_HOSTS}" + (f", {NO_OTHER_HOSTS}" if offline else "")]
         # A login's cookies would otherwise go to every port of its host.
-        flags += ["--enable-features=EnablePortBoundCookies"] * logged_in
+        features = ["EnablePortBoundCookies"] * logged_in
+        # If the network's own process dies, a script's request can look merely cancelled, and the page pass without it.
+        # Only on macOS does that process have a sandbox to lose.
+        features += ["NetworkServiceInProcess2"] * (sys.platform != "darwin")
+        flags.append(f"--enable-features={','.join(features)}")
         if system.is_root():
             flags.append("--no-sandbox")  # Chromium's sandbox refuses to start as root.
         with contextlib.ExitStack() as stack:
