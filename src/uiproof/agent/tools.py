@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
-import webencodings
 
 from uiproof.agent import sandbox
 from uiproof.agent.draft import Draft, RefusalError
@@ -15,7 +14,7 @@ from uiproof.runs.redaction import MARKS
 from uiproof.suffixes import SOURCE_SUFFIXES
 from uiproof.toolchain import confinement
 from uiproof.verdict import count, quote
-from uiproof.workspace.edits import Edit, apply_edits
+from uiproof.workspace.edits import Edit, apply_edits, decoded
 from uiproof.workspace.protected import is_source
 
 LONGEST_READING, LONGEST_LINE, LONGEST_OUTPUT = 24_000, 2000, 12_000
@@ -165,7 +164,7 @@ class Toolbox:
         if (content := self.draft.read(name)) is None:
             close = difflib.get_close_matches(name, self.draft.names(), n=3)
             raise RefusalError(f"The copy has no {name}." + f" It has {', '.join(close)}." * bool(close))
-        text: str = webencodings.decode(content, self._encoding_of(name))[0]
+        text = decoded(content, self._encoding_of(name))[0]
         if "\0" in text:
             raise RefusalError(f"{name} is not text.")
         return text

@@ -31,12 +31,20 @@ class Edit:
     text: str
 
 
+def decoded(content: bytes, encoding_label: str) -> tuple[str, webencodings.Encoding]:
+    """As a browser reads a page's file: by its mark, else by a sheet's @charset, else in the page's encoding."""
+    own = re.match(rb'@charset "(?!(?i:utf-16))([\w-]{1,40})";', content)
+    encoding = (own and webencodings.lookup(own[1].decode())) or webencodings.lookup(encoding_label)
+    text, used = webencodings.decode(content, encoding or webencodings.UTF8)
+    return text, used
+
+
 def apply_edits(content: bytes, encoding_label: str, edits: Iterable[Edit]) -> bytes | None:
     """None if the encoding cannot hold the new text, or an edit would lose bytes that are no text in it.
 
     Of two edits that collide, the first wins.
     """
-    text, encoding = webencodings.decode(content, encoding_label)
+    text, encoding = decoded(content, encoding_label)
     mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
     line_end = max(("\n", "\r\n", "\r"), key=re.findall(r"\r\n?|\n", text).count)
     accepted: list[Edit] = []

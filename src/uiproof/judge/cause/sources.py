@@ -7,13 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-import webencodings
-
 from uiproof.browser.journal import Position
 from uiproof.browser.unbundling import SOURCE
 from uiproof.rules import View
 from uiproof.verdict import Excerpt, Location
 from uiproof.workspace.built import OUT
+from uiproof.workspace.edits import decoded
 from uiproof.workspace.tags import WrittenTag, tags_in
 
 EXCERPT_WIDTH = 110
@@ -92,7 +91,7 @@ class Sources:
         built = self._view.tab.built
         return {
             name: Source(
-                SOURCE + name, self._view.name_of(SOURCE + name), _decoded(content, "utf-8"), built.path_of(name)
+                SOURCE + name, self._view.name_of(SOURCE + name), decoded(content, "utf-8")[0], built.path_of(name)
             )
             for name, content in (built.sources.items() if built else ())
             if built and not is_vendored(name)
@@ -177,8 +176,4 @@ class Sources:
         else:
             content = body
         # Scripts and stylesheets take the encoding of the page that loads them.
-        return None if content is None else _decoded(content, self._view.basics["encoding"])
-
-
-def _decoded(content: bytes, label: str) -> str:
-    return str(webencodings.decode(content, webencodings.lookup(label) or webencodings.UTF8)[0])
+        return None if content is None else decoded(content, self._view.basics["encoding"])[0]
