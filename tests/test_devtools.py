@@ -1,8 +1,13 @@
 """What the DevTools protocol says in less usual cases."""
 
+import asyncio
+
 import pytest
 from conftest import page, write
 from scripted import BROKEN, DONE, MEND, SITE
+
+from uiproof.browser.pool import Pool
+from uiproof.browser.viewport import Viewport
 
 
 @pytest.mark.parametrize(("handled", "errors"), [([0], 1), ([1], 1), ([0, 1], 0)])
@@ -53,3 +58,20 @@ def test_redirects_preflights_and_credentials_work_again_behind_the_seal(ask, se
     write(SITE | {"site/index.html": BROKEN.replace("<script", f"{script}<script")})
     report, model = ask([MEND, DONE], checker=warm.checker(offline=False))
     assert report.results[0].outcome == "fixed", model.results()
+
+
+def test_a_tab_that_is_cancelled_while_it_opens_is_closed():
+    async def work():
+        pool = Pool(browser=None, offline=True, tabs=1, timeout=5)
+        session = (await pool.browser()).connection.browser
+        try:
+            attached = session.next("Target.attachedToTarget")
+            opening = asyncio.create_task(pool.tab("http://localhost/", Viewport.of_size(800, 600)).__aenter__())
+            await attached
+            opening.cancel()
+            await asyncio.wait([opening])
+            return (await session.send("Target.getBrowserContexts"))["browserContextIds"]
+        finally:
+            await pool.close()
+
+    assert asyncio.run(work()) == []

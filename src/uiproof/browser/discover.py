@@ -53,8 +53,13 @@ def _program(name: str) -> str | None:
 
 
 def _playwright_downloads() -> list[Path]:
+    import importlib.resources
+
     from platformdirs import user_cache_path
 
     usual = user_cache_path("ms-playwright", appauthor=False, opinion=False)
     folder = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or usual)
+    # Playwright takes 0 to mean its own package.
+    if folder == Path("0"):
+        folder = Path(str(importlib.resources.files("playwright")), "driver/package/.local-browsers")
     return next(filter(None, (list(folder.glob(pattern)) for pattern in DOWNLOADS)), [])

@@ -138,17 +138,21 @@ class Pool:
         # `<-loopback>` takes away loopback's usual exemption from the proxy.
         fence = {"proxyServer": f"{DEAD_PROXY}:1", "proxyBypassList": f"<-loopback>;{own_host}"} if sealed else {}
         context_id = (await send("Target.createBrowserContext", **fence))["browserContextId"]
-        send("Browser.setDownloadBehavior", behavior="deny", browserContextId=context_id)
-        target_id = (await send("Target.createTarget", url="about:blank", browserContextId=context_id))["targetId"]
-        attached = await send("Target.attachToTarget", targetId=target_id, flatten=True)
-        session = browser.connection.session(attached["sessionId"])
-        await asyncio.gather(
-            *(session.send(f"{domain}.enable") for domain in ("Inspector", "Page", "Runtime", "Network", "DOM")),
-            session.send("DOM.setNodeStackTracesEnabled", enable=True),
-            session.send("Emulation.setFocusEmulationEnabled", enabled=True),
-            session.send("Runtime.addBinding", name=REPORT_BINDING),
-            session.send("Page.addScriptToEvaluateOnNewDocument", source=page_script()),
-        )
+        try:
+            send("Browser.setDownloadBehavior", behavior="deny", browserContextId=context_id)
+            target_id = (await send("Target.createTarget", url="about:blank", browserContextId=context_id))["targetId"]
+            attached = await send("Target.attachToTarget", targetId=target_id, flatten=True)
+            session = browser.connection.session(attached["sessionId"])
+            await asyncio.gather(
+                *(session.send(f"{domain}.enable") for domain in ("Inspector", "Page", "Runtime", "Network", "DOM")),
+                session.send("DOM.setNodeStackTracesEnabled", enable=True),
+                session.send("Emulation.setFocusEmulationEnabled", enabled=True),
+                session.send("Runtime.addBinding", name=REPORT_BINDING),
+                session.send("Page.addScriptToEvaluateOnNewDocument", source=page_script()),
+            )
+        except BaseException:
+            send("Target.disposeBrowserContext", browserContextId=context_id)
+            raise
         return _Slot(browser, context_id, target_id, session, sealed)
 
     async def _release(self, slot: _Slot | None, *, reusable: bool) -> None:

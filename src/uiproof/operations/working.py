@@ -27,7 +27,7 @@ from uiproof.settings import Settings
 from uiproof.verdict import diagnostic_of, shorten
 from uiproof.workflows import bulk_check
 from uiproof.workflows.fix import alone
-from uiproof.workflows.jobs.job import FORMAT_VERSION, Job, Result, name_of, path_of
+from uiproof.workflows.jobs.job import Result, decode_job, name_of, path_of
 from uiproof.workflows.jobs.packing import TRAVELLING
 from uiproof.workflows.jobs.unpacking import Cache, Desk, unpacked
 from uiproof.workspace.snapshot import display_name
@@ -71,9 +71,7 @@ class Worker:
             await pace.provider.close()
 
     async def _do(self, run: str, packed: str) -> Result:
-        if msgspec.json.decode(packed)["format_version"] > FORMAT_VERSION:
-            raise InputError("The job comes from a newer uiproof. Upgrade this worker.")
-        job = msgspec.json.decode(packed, type=Job)
+        job = decode_job(packed)
         if job.files is None and not self._database.is_embedded:
             raise InputError("The job has no files.")
         async with unpacked(job, run, self._cache, self._scratch) as (page, stand_in):

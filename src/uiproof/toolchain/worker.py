@@ -13,6 +13,8 @@ from uiproof.toolchain.install import ToolchainError
 MOST_QUEUED = 64
 MOST_JOBS, MOST_BYTES = 2000, 700 * 2**20
 JOB_SECONDS = 30.0
+# V8 otherwise sizes its heap by the machine, and lets garbage pile up to match.
+LEAN_HEAP = ("--max-semi-space-size=16", "--max-old-space-size=1024")
 LONGEST_ANSWER = 128 * 2**20
 
 T = TypeVar("T")
@@ -75,7 +77,7 @@ class Worker:
         permissions = ["--permission", "--allow-addons", f"--allow-fs-read={script.parents[1]}"]
         try:
             self.process = await asyncio.create_subprocess_exec(
-                *map(str, (install.node(), *permissions, "--no-warnings", script)),
+                *map(str, (install.node(), *permissions, *LEAN_HEAP, "--no-warnings", script)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,

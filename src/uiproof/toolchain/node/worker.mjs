@@ -1,5 +1,6 @@
 // Answers one JSON line on stdin with one on stdout, until stdin closes.
 import { createInterface } from "node:readline";
+import { parseCache } from "vue/compiler-sfc";
 import { buildApp } from "./app.mjs";
 import { compile, vueForBrowser } from "./compile.mjs";
 import { inspect } from "./inspect.mjs";
@@ -21,5 +22,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   } catch (error) {
     answer({ crash: String(error) });
   }
+  // Vue would keep the trees of the last 500 sources, which never come again.
+  parseCache.clear();
 }
 process.exit();

@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import quote, unquote
 
 import msgspec
 
+from uiproof.errors import InputError
 from uiproof.verdict import Diagnostic, Picture, Verdict
 from uiproof.workspace.snapshot import working_folder
 
@@ -29,7 +30,7 @@ class ModelOrder(msgspec.Struct, kw_only=True):
 class Job(msgspec.Struct, kw_only=True, omit_defaults=True):
     """Files are named as `name_of` does, and their contents by hash."""
 
-    format_version: int
+    format_version: Annotated[int, msgspec.Meta(le=FORMAT_VERSION)]
     kind: Kind
     # Its place in the run.
     number: int = 0
@@ -70,6 +71,13 @@ class Result(msgspec.Struct, kw_only=True):
     kept: dict[str, bytes] = {}
     replies: dict[str, bytes] = {}
     worker: str = ""
+
+
+def decode_job(packed: str) -> Job:
+    try:
+        return msgspec.json.decode(packed, type=Job)
+    except msgspec.ValidationError:
+        raise InputError("The job comes from a newer uiproof. Upgrade this worker.") from None
 
 
 def name_of(path: Path | str) -> str:
