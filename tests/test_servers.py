@@ -1,7 +1,10 @@
 """Apps that a command serves, and dev servers that are already running."""
 
+import asyncio
 import contextlib
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -16,6 +19,7 @@ from conftest import cli, codes, page, place, write
 from scripted import call
 
 import uiproof
+from uiproof.browser.tab import Tab
 from uiproof.toolchain.server import fetch
 
 PYTHON_SERVER = f"{sys.executable} -m http.server {{port}} --bind 127.0.0.1"
@@ -74,6 +78,26 @@ def test_the_server_ends_even_if_we_are_killed():
         until(running_here)
         checking.kill()
     until(lambda: not running_here())
+
+
+def test_a_browser_killed_while_links_are_followed_hides_no_route(monkeypatch):
+    write({"index.html": page('<a href="wide.html">Wide</a>'), "wide.html": page("<p>Wide", "p { width: 600px }")})
+    configure(PYTHON_SERVER)
+    probe, killed = Tab.probe, []
+
+    async def check():
+        async with uiproof.Checker(offline=True) as checker:
+
+            async def fatal(tab, name, *arguments):
+                if name == "links" and not killed:
+                    killed.append((await checker.pool.browser()).pid)
+                    os.killpg(killed[0], signal.SIGKILL)
+                return await probe(tab, name, *arguments)
+
+            monkeypatch.setattr(Tab, "probe", fatal)
+            return await checker.run("check", targets=["."])
+
+    assert [each.status for each in asyncio.run(check()).results] == ["passed", "failed"] and killed
 
 
 def test_a_command_that_ends_is_unavailable_unless_it_blames_a_source():

@@ -31,7 +31,12 @@ class _Slot:
     target_id: str
     session: Session
     sealed: bool
+    # How many crashes the pool had seen when this was opened.
+    crashes: int
     visits: int = 0
+
+    def dispose(self) -> None:
+        self.browser.connection.browser.send("Target.disposeBrowserContext", browserContextId=self.context_id)
 
 
 class Pool:
@@ -47,6 +52,7 @@ class Pool:
         self._process: BrowserProcess | None = None
         self._server = FileServer()
         self._idle: list[_Slot] = []
+        self._crashes = 0
         self._resets: set[asyncio.Task[None]] = set()
 
     async def browser(self) -> BrowserProcess:
@@ -98,6 +104,10 @@ class Pool:
                 for command, parameters in tab.resets:
                     slot.session.send(command, **parameters)
                 reusable = not tab.journal.left_traces and slot.visits < MOST_VISITS_PER_TAB
+        except TargetGoneError:
+            # Other renderers may have died too, unreported as yet, and would use up a page's second chance.
+            self._crashes += 1
+            raise
         finally:
             self._in_background(self._release(slot, reusable=reusable))
 
@@ -126,7 +136,9 @@ class Pool:
     async def _local_slot(self, *, sealed: bool) -> _Slot:
         if self._resets and not any(slot.sealed == sealed for slot in self._idle):
             await asyncio.wait(self._resets)  # Far quicker than a new renderer.
-        self._idle = [slot for slot in self._idle if not slot.session.gone]
+        for stale in [slot for slot in self._idle if slot.session.gone or slot.crashes < self._crashes]:
+            self._idle.remove(stale)
+            stale.dispose()
         if slot := next((slot for slot in reversed(self._idle) if slot.sealed == sealed), None):
             self._idle.remove(slot)
             return slot
@@ -153,14 +165,14 @@ class Pool:
         except BaseException:
             send("Target.disposeBrowserContext", browserContextId=context_id)
             raise
-        return _Slot(browser, context_id, target_id, session, sealed)
+        return _Slot(browser, context_id, target_id, session, sealed, self._crashes)
 
     async def _release(self, slot: _Slot | None, *, reusable: bool) -> None:
         try:
             if slot and reusable and await self._wipe(slot):
                 self._idle.append(slot)
             elif slot:
-                slot.browser.connection.browser.send("Target.disposeBrowserContext", browserContextId=slot.context_id)
+                slot.dispose()
         finally:
             self._capacity.release()
 

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 import socketserver
+import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,7 +36,8 @@ class Mount:
 class FileServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
-    allow_reuse_address = True
+    # On Windows this would let two servers have one port.
+    allow_reuse_address = sys.platform != "win32"
 
     def __init__(self, port: int = 0) -> None:
         super().__init__(("127.0.0.1", port), _Handler)

@@ -91,7 +91,7 @@ def _project(agent: str, event: dict[str, object], session: str | None) -> str:
     here = os.path.realpath(str(event.get("cwd") or given or os.getcwd()))
     marked = nearest_with(HOOK_FILES[agent], here) or given or nearest_with("uiproof.toml", here)
     began, repository = session and began_in(session), nearest_with(".git", here)
-    if not marked and began and (not repository or f"{here}/".startswith(f"{began}/")):
+    if not marked and began and (not repository or (here + os.sep).startswith(began + os.sep)):
         return began
     return os.path.realpath(marked or repository or here)
 

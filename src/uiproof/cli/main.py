@@ -44,7 +44,7 @@ def _run(words: list[str]) -> int:
 
     arguments = parse(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     code: int = importlib.import_module(f"uiproof.cli.{arguments.module}").run(arguments)
     sys.stdout.flush()
     return code

@@ -1,15 +1,13 @@
 """The findings that uiproof.toml asks to leave out."""
 
-import os
 import re
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from uiproof.errors import InputError
 from uiproof.rules import Finding, all_rules
 from uiproof.settings import FILE_NAME, Settings
 from uiproof.workspace.patterns import Patterns
-from uiproof.workspace.snapshot import working_folder
+from uiproof.workspace.snapshot import relative_name, working_folder
 from uiproof.workspace.targets import LocalPage, Page
 
 
@@ -37,9 +35,7 @@ class Ignores:
             return False
         names = [str(page.path) if isinstance(page, LocalPage) else page.url, *([file] if file else [])]
         paths = [
-            urlsplit(name).path.lstrip("/")
-            if "://" in name
-            else Path(os.path.relpath(working_folder() / name, self._base)).as_posix()
+            urlsplit(name).path.lstrip("/") if "://" in name else relative_name(working_folder() / name, self._base)
             for name in names
         ]
         paths += [page.route.lstrip("/#!")] if isinstance(page, LocalPage) and page.is_route else []

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -91,11 +91,7 @@ class Inspection:
 
     async def _judge(self) -> Judged:
         try:
-            try:
-                self.visits = await self._visit_all()
-            except TargetGoneError:
-                # The browser may have died for another page's sake, so this one gets a second chance.
-                self.visits = await self._visit_all()
+            self.visits = await with_second_chance(self._visit_all)
         except UnbuiltError as error:
             return Judged(self._unbuilt(error), files=self._paths())
         except NOT_THE_PAGE as error:
@@ -267,6 +263,14 @@ def _name_ranges(seen: Seen, ranges: list[FailingRange]) -> None:
 
 def timed_out(message: str) -> UnavailableError:
     return UnavailableError("CHECK_TIMED_OUT", message, "Run again, or allow more time with --timeout.")
+
+
+async def with_second_chance(work: Callable[[], Awaitable[T]]) -> T:
+    """The browser may have been killed, or have died for another page's sake."""
+    try:
+        return await work()
+    except TargetGoneError:
+        return await work()
 
 
 async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:

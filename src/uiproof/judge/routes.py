@@ -11,7 +11,7 @@ from urllib.parse import quote, urljoin, urlsplit
 from uiproof.browser.tab import RestlessError
 from uiproof.errors import InputError
 from uiproof.judge.apps import UnbuiltError
-from uiproof.judge.inspection import NOT_THE_PAGE, Bench, Inspection, together
+from uiproof.judge.inspection import NOT_THE_PAGE, Bench, Inspection, together, with_second_chance
 from uiproof.verdict import PAST_THE_LIMIT, Skipped
 from uiproof.verdict import quote as quoted
 from uiproof.workspace.built import Built
@@ -101,16 +101,21 @@ async def routes_of(
 async def _look_at(bench: Bench, page: LocalPage, built: Built) -> _Seen:
     # Whatever goes wrong here goes wrong again when the page is judged, and is reported then.
     with contextlib.suppress(*NOT_THE_PAGE, UnbuiltError, TimeoutError, RestlessError):
-        async with Inspection(bench, page).tab(bench.profile.viewports[-1]) as tab:
-            await tab.load()
-            # A link to nothing is a fault, which judging its page will report.
-            if any(each.kind == "Document" and each.main_frame and each.status for each in tab.journal.failures()):
-                return _Seen()
-            facts = await tab.probe("links")
-            top = built.url.rstrip("/") + "/" if built.url else urljoin(tab.url, built.base)
-            here, *links = (_route_at(url, top, built) for url in (facts["here"], *facts["found"]))
-            return _Seen(facts["isPage"] and here is not None, here, list(filter(None, links)))
+        # A kill would not happen again, and would leave the pages behind this one's links unjudged.
+        return await with_second_chance(lambda: _links_of(bench, page, built))
     return _Seen()
+
+
+async def _links_of(bench: Bench, page: LocalPage, built: Built) -> _Seen:
+    async with Inspection(bench, page).tab(bench.profile.viewports[-1]) as tab:
+        await tab.load()
+        # A link to nothing is a fault, which judging its page will report.
+        if any(each.kind == "Document" and each.main_frame and each.status for each in tab.journal.failures()):
+            return _Seen()
+        facts = await tab.probe("links")
+        top = built.url.rstrip("/") + "/" if built.url else urljoin(tab.url, built.base)
+        here, *links = (_route_at(url, top, built) for url in (facts["here"], *facts["found"]))
+        return _Seen(facts["isPage"] and here is not None, here, list(filter(None, links)))
 
 
 def _route_at(url: str, top: str, built: Built) -> str | None:

@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from uiproof.errors import InputError
 from uiproof.listening import listen, serve
+from uiproof.system import system
 
 TOKEN_VARIABLE = "UIPROOF_MCP_TOKEN"
 SHORTEST_TOKEN = 16
@@ -20,8 +21,7 @@ SHORTEST_TOKEN = 16
 async def serve_stdio(server: Server[Any]) -> None:
     async with stdio_server() as (reading, writing):
         running = asyncio.create_task(server.run(reading, writing, server.create_initialization_options()))
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, running.cancel)
+        system.when_told_to_stop(running.cancel)
         await asyncio.wait([running])
         if running.cancelled():
             # All is cleared up, but the SDK would wait for its thread to read one more line.

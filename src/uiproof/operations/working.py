@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import secrets
 import socket
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +22,7 @@ from uiproof.runs.journal import Journal
 from uiproof.runs.queue.database import Database
 from uiproof.runs.queue.serving import Server
 from uiproof.runs.redaction import Redactor
+from uiproof.scratch import scratch_folder
 from uiproof.settings import Settings
 from uiproof.verdict import diagnostic_of, shorten
 from uiproof.workflows import bulk_check
@@ -120,8 +120,8 @@ async def serve(
 ) -> None:
     """`serving` is a run and a name, for a submitter's own worker. The process must end once this returns."""
     database = Database(url)
-    with tempfile.TemporaryDirectory(prefix="uiproof-worker-", ignore_cleanup_errors=True) as scratch:
-        worker = Worker(database, own, Path(scratch).resolve(), say)
+    with scratch_folder("worker") as scratch:
+        worker = Worker(database, own, scratch, say)
         if serving:
             worker.name, worker.is_own = serving[1], True
             while not until.is_set() and not await asyncio.to_thread(database.has_queue, serving[0]):

@@ -28,11 +28,16 @@ def working_in(folder: Path) -> Iterator[None]:
         _stand_in.reset(token)
 
 
+def relative_name(path: Path | str, start: Path | str | None) -> str:
+    """With forward slashes. On Windows no relative path leads to another drive, so there it is the whole path."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return Path(path).as_posix()
+
+
 def display_name(path: Path) -> str:
-    # No relative path leads to another drive of Windows.
-    with contextlib.suppress(ValueError):
-        path = Path(os.path.relpath(path, _stand_in.get()))
-    return path.as_posix().encode(errors="replace").decode()
+    return relative_name(path, _stand_in.get()).encode(errors="replace").decode()
 
 
 def path_named(name: str) -> Path:

@@ -149,4 +149,4 @@ def _link_packages(real: Path, copy: Path) -> None:
             if package.name not in _CACHES:
                 (link := copy / name).parent.mkdir(exist_ok=True)
                 inside = os.path.relpath(copy / PACKAGES / name, link.parent)
-                link.symlink_to(package.readlink() if package.is_symlink() else inside)
+                link.symlink_to(package.readlink() if package.is_symlink() else inside, package.is_dir())

@@ -4,15 +4,14 @@ import asyncio
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from uiproof import __version__
 from uiproof.agent.failures import Category, ModelError, category_of
 from uiproof.agent.messages import REQUEST_SECONDS, Reply, Request, ToolCall, Usage
 from uiproof.agent.providers.codex_home import CodexHome, plain_catalog
+from uiproof.scratch import scratch_folder
 
 PREFIX = "codex-app-server-"
 LONGEST_LINE = 64 * 2**20
@@ -41,8 +40,8 @@ class Codex:
         self._catalog: bytes | None = None
 
     async def ask(self, request: Request) -> Reply:
-        with tempfile.TemporaryDirectory(prefix="uiproof-codex-", ignore_cleanup_errors=True) as folder:
-            home = CodexHome(Path(folder), self._base_url, self._key)
+        with scratch_folder("codex") as folder:
+            home = CodexHome(folder, self._base_url, self._key)
             self._catalog = self._catalog or await plain_catalog(home)
             process = await asyncio.create_subprocess_exec(
                 *home.command(self._catalog),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from uiproof.agent.failures import ModelError
 from uiproof.agent.messages import Image
+from uiproof.system import system
 from uiproof.workspace.stored import write_whole
 
 KEY_VARIABLES = ("CODEX_API_KEY", "OPENAI_API_KEY")
@@ -42,6 +43,7 @@ class CodexHome:
             raise ModelError("misconfigured", detail="Codex is an extra. Run `pip install 'uiproof[codex]'`.") from None
         self.binary = os.fspath(bundled_codex_path())
         self.environment = {name: value for name, value in os.environ.items() if name.upper() in NETWORK_VARIABLES}
+        self.environment |= system.BARE_ENVIRONMENT
         self.environment |= {"CODEX_HOME": os.fspath(folder), "HOME": os.fspath(folder), "RUST_LOG": "off"}
         self._folder = folder
         self._login = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "auth.json").resolve()

@@ -2,16 +2,15 @@
 
 import asyncio
 import contextlib
-import os
 import re
-import signal
-import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
 
+from uiproof.scratch import scratch_folder
+from uiproof.system import system
 from uiproof.toolchain import install
 from uiproof.toolchain.install import ToolchainError
 from uiproof.toolchain.worker import Worker
@@ -86,13 +85,14 @@ async def clean_preview(app: Mapping[str, str], commands: list[Command]) -> Asyn
         finally:
             commands[-1].seconds = round(time.monotonic() - started, 1)
 
-    with tempfile.TemporaryDirectory(prefix="uiproof-app-", ignore_cleanup_errors=True) as scratch:
-        write_tree(folder := Path(scratch, "app").resolve(), {name: text.encode() for name, text in app.items()})
+    with scratch_folder("app") as scratch:
+        write_tree(folder := scratch / "app", {name: text.encode() for name, text in app.items()})
         with recorded("npm ci --ignore-scripts"):
             await asyncio.to_thread(install.install_in, folder)
         with recorded("npm run build"):
             async with _npm(folder, "run", "build") as (process, output):
-                printed = (await _in_time(output.read())).decode(errors="replace").replace(f"{folder}/", "")
+                printed = (await _in_time(output.read())).decode(errors="replace")
+                printed = printed.replace(f"{folder.as_posix()}/", "")
                 if (status := await process.wait()) and "error during build" not in printed.lower():
                     raise ToolchainError(f"`npm run build` ended with {status} before it had judged the source.")
                 if status:
@@ -108,25 +108,11 @@ async def clean_preview(app: Mapping[str, str], commands: list[Command]) -> Asyn
 @contextlib.asynccontextmanager
 async def _npm(folder: Path, *arguments: str) -> AsyncIterator[tuple[asyncio.subprocess.Process, asyncio.StreamReader]]:
     command, environment = install.npm(*arguments)
-    # Vite ends when its stdin does, so it cannot outlive us even if we are killed.
     environment = {name: value for name, value in environment.items() if name not in ("CI", "NODE_ENV", "FORCE_COLOR")}
-    pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        *command,
-        cwd=folder,
-        env=environment,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=asyncio.subprocess.STDOUT,
-        start_new_session=True,
-    )
-    assert process.stdout
-    try:
+    output = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
+    async with system.running(command, cwd=folder, env=environment, **output) as process:
+        assert process.stdout
         yield process, process.stdout
-    finally:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        await process.communicate()
 
 
 async def _in_time(reading: Awaitable[bytes]) -> bytes:

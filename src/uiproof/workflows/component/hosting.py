@@ -19,7 +19,7 @@ from uiproof.workspace.snapshot import Snapshot
 FOLDER = "__component"
 BUNDLE = f"{FOLDER}/bundle.js"
 # With no workspace, a folder that holds nothing.
-NO_ASSETS = Path("/dev/null/assets")
+NO_ASSETS = Path("/dev/null/assets").absolute()
 TEXT_STYLE = "font-family: var(--font-sans); line-height: 1.5; color: var(--color-text);"
 # In a check the tab is sealed, and what is blocked there gets reported. A preview runs in the user's own browser.
 OPEN_POLICY = "base-uri 'none'"

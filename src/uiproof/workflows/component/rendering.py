@@ -4,11 +4,11 @@ import contextlib
 import re
 from dataclasses import dataclass, field
 
-from uiproof.browser.cdp import Json, TargetGoneError
+from uiproof.browser.cdp import Json
 from uiproof.browser.debugger import find_busy_script
 from uiproof.browser.pool import Pool
 from uiproof.browser.tab import RestlessError, Tab
-from uiproof.judge.inspection import BUSY_SCRIPT_SECONDS, limited_tab, timed_out, together
+from uiproof.judge.inspection import BUSY_SCRIPT_SECONDS, limited_tab, timed_out, together, with_second_chance
 from uiproof.rules import (
     Finding,
     Rule,
@@ -105,11 +105,7 @@ class Rendering:
         return list(merged.values()), [each.summary() for each in renderings]
 
     async def _render(self, rendered: Rendered, *, tries_out: bool) -> None:
-        try:
-            await self._visit(rendered, tries_out=tries_out)
-        except TargetGoneError:
-            # The browser may have died for another page's sake.
-            await self._visit(rendered, tries_out=tries_out)
+        await with_second_chance(lambda: self._visit(rendered, tries_out=tries_out))
 
     async def _visit(self, rendered: Rendered, *, tries_out: bool) -> None:
         site, viewport = self._hosting.site(rendered.profile, rendered.scenario.state), rendered.profile.viewport

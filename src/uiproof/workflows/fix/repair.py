@@ -11,7 +11,7 @@ from uiproof.judge.apps import UnbuiltError
 from uiproof.judge.compare import faults
 from uiproof.judge.compare.comparison import Judgement
 from uiproof.judge.compare.survey import Survey
-from uiproof.judge.inspection import NOT_THE_PAGE
+from uiproof.judge.inspection import NOT_THE_PAGE, with_second_chance
 from uiproof.verdict import Comparison
 from uiproof.workflows.fix.search import RULES, Proposal, Search
 from uiproof.workspace.snapshot import Snapshot
@@ -83,7 +83,7 @@ def _next_viewport(survey: Survey, exhausted: set[Viewport]) -> Viewport | None:
 async def _search(
     survey: Survey, viewport: Viewport, may_edit: Callable[[Path], bool], banned: set[str], *, scope_all: bool
 ) -> Proposal:
-    with contextlib.suppress(*NOT_THE_PAGE, UnbuiltError, TimeoutError, RestlessError):
+    async def search() -> Proposal:
         async with survey.tab(viewport) as tab:
             return await Search(
                 await survey.load(tab),
@@ -93,6 +93,9 @@ async def _search(
                 banned,
                 scope_all=scope_all,
             ).run()
+
+    with contextlib.suppress(*NOT_THE_PAGE, UnbuiltError, TimeoutError, RestlessError):
+        return await with_second_chance(search)
     return Proposal()
 
 

@@ -13,7 +13,7 @@ import msgspec
 from uiproof.workflows.hook.worktree import Worktree, is_frontend, session_folder
 from uiproof.workspace import past
 from uiproof.workspace.past import Past
-from uiproof.workspace.snapshot import Snapshot
+from uiproof.workspace.snapshot import Snapshot, relative_name
 from uiproof.workspace.stored import read_stored, write_whole
 
 FORMAT_VERSION = 1
@@ -56,12 +56,12 @@ class Record:
             self.state.start = self.version_now()
             self.settle(self._tree.fingerprint())
             (pointer := Path(session_folder(session, "") + ".project")).unlink(missing_ok=True)
-            pointer.symlink_to(self._tree.project)
+            pointer.write_bytes(os.fsencode(self._tree.project))
         for other in self._folder.parent.iterdir():
             # Another session may be clearing up too.
             with contextlib.suppress(OSError):
                 if other.lstat().st_mtime < time.time() - KEPT_SECONDS and other != self._folder:
-                    other.unlink() if other.is_symlink() else shutil.rmtree(other)
+                    shutil.rmtree(other) if other.is_dir() and not other.is_symlink() else other.unlink()
 
     def version_now(self) -> Version:
         version = Version(self._tree.head)
@@ -84,9 +84,7 @@ class Record:
             return committed.read(path) if committed else None
 
         def knows(path: Path) -> bool:
-            return is_frontend(os.path.relpath(path, top).replace("../", "")) and (
-                not committed or committed.knows(path)
-            )
+            return is_frontend(relative_name(path, top).replace("../", "")) and (not committed or committed.knows(path))
 
         def under(folder: Path) -> Iterable[Path]:
             return [

@@ -4,6 +4,7 @@ This runs at every stop of an agent, so it does without pathlib, subprocess and 
 """
 
 import os
+import sys
 import zlib
 
 from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES, TEMPLATE_SUFFIXES
@@ -57,7 +58,8 @@ def session_folder(session: str, project: str) -> str:
 
 def began_in(session: str) -> str | None:
     try:
-        return os.readlink(session_folder(session, "") + ".project")
+        with open(session_folder(session, "") + ".project", "rb") as file:
+            return os.fsdecode(file.read())
     except OSError:
         return None
 
@@ -71,21 +73,32 @@ def is_settled(folder: str, tree: Worktree) -> bool:
         return not os.path.isdir(folder) and not tree.changed
 
 
-def _git_status(top: str) -> tuple[str | None, list[str]] | None:
+def _printed_by(command: list[str]) -> bytes | None:
+    """None if it fails."""
+    if sys.platform == "win32":
+        import subprocess
+
+        done = subprocess.run(command, capture_output=True)
+        return None if done.returncode else done.stdout
     reading, writing = os.pipe()
     ends = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
     with open(reading, "rb") as output:
         try:
-            git = os.posix_spawnp(
-                "git", ["git", "--no-optional-locks", "-C", top, *_STATUS], os.environ, file_actions=ends
-            )
-        except FileNotFoundError:
-            return None
+            child = os.posix_spawnp(command[0], command, os.environ, file_actions=ends)
         finally:
             os.close(writing)
-        entries = os.fsdecode(output.read()).split("\0")
-    if os.waitpid(git, 0)[1]:
+        printed = output.read()
+    return None if os.waitpid(child, 0)[1] else printed
+
+
+def _git_status(top: str) -> tuple[str | None, list[str]] | None:
+    try:
+        printed = _printed_by(["git", "--no-optional-locks", "-C", top, *_STATUS])
+    except FileNotFoundError:
         return None
+    if printed is None:
+        return None
+    entries = os.fsdecode(printed).split("\0")
     head = next(entry.split()[2] for entry in entries if entry.startswith("# branch.oid"))
     names = [entry.split(" ", _FIELDS[entry[0]])[-1] for entry in entries if entry[:1] in _FIELDS]
     return None if head == "(initial)" else head, names
@@ -95,14 +108,14 @@ def _walk(top: str) -> list[str]:
     names = []
     for folder, inner, files in os.walk(top):
         inner[:] = [each for each in inner if each[0] != "." and each != "node_modules"]
-        names += [os.path.join(folder, file)[len(top) + 1 :] for file in files]
+        names += [os.path.join(folder, file)[len(top) + 1 :].replace(os.sep, "/") for file in files]
     return names
 
 
-def _stamp(path: str) -> tuple[int, int] | None:
+def _stamp(path: str) -> tuple[int, int, int] | None:
     try:
         facts = os.stat(path)
     except OSError:
         return None
-    # Unlike the time of writing, the time of change cannot be set back.
-    return facts.st_ctime_ns, facts.st_size
+    # Unlike the time of writing, the time of change cannot be set back. On Windows it is that of creation.
+    return facts.st_ctime_ns, facts.st_mtime_ns, facts.st_size

@@ -9,7 +9,7 @@ import msgspec
 
 from uiproof.errors import InputError
 from uiproof.verdict import Diagnostic, Picture, Verdict
-from uiproof.workspace.snapshot import working_folder
+from uiproof.workspace.snapshot import relative_name, working_folder
 
 FORMAT_VERSION = 1
 Kind = Literal["check", "search", "model", "verify"]
@@ -82,7 +82,7 @@ def decode_job(packed: str) -> Job:
 
 def name_of(path: Path | str) -> str:
     """From the working folder, and escaped: JSON cannot carry every name that a disk can."""
-    return quote(os.path.relpath(path, working_folder()), errors="surrogateescape")
+    return quote(relative_name(path, working_folder()), errors="surrogateescape")
 
 
 def path_of(name: str) -> Path:
