@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -120,6 +121,15 @@ def test_duplicates_and_escapes_are_refused_with_file_and_line(design, files, wo
 def test_bad_input_is_named(design, arguments, words):
     done = cli("design", *arguments)
     assert (done.returncode, words in done.stderr) == (2, True)
+
+
+def test_given_pages_have_the_limit_of_declared_ones():
+    shutil.copytree(EXAMPLE, "garden")
+    os.chdir("garden")
+    alike = {"title": "Page", "description": "", "applicationPath": "game/page.html"}
+    pages = [{"pageId": f"p{number}", **alike} for number in range(101)]
+    with pytest.raises(uiproof.InputError, match="the limit is 100"):
+        uiproof.run("ui_workflow_run", operation="discover", sourceAssetId="prototype-home-7ec17c", pages=pages)
 
 
 def test_each_page_needs_a_design_of_its_own_and_a_stale_revision_is_refused(design):

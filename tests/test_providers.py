@@ -118,6 +118,14 @@ def test_retries_are_bounded(ask, project, monkeypatch, reply, category, attempt
     assert (len(script.requests), files_in(), holding("UPSTREAM-WORDS", project)) == (attempts, SITE, [])
 
 
+@pytest.mark.parametrize("model", ["openai-chat:scripted", "anthropic:scripted"])
+def test_an_endless_reply_is_broken_off(ask, monkeypatch, model):
+    monkeypatch.setattr(model_module.random, "uniform", lambda *_: 0)
+    monkeypatch.setattr("uiproof.agent.providers.service.LONGEST_REPLY", 5000)
+    report, _ = ask("Hm. " * 2000, model=model)
+    assert (report.status, "larger than the limit" in report.results[0].errors[0].message) == ("unavailable", True)
+
+
 def test_no_server_and_no_key_are_named(warm, monkeypatch):
     monkeypatch.setattr(model_module.random, "uniform", lambda *_: 0)
     with socket.socket() as deaf:

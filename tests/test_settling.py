@@ -55,6 +55,12 @@ def test_a_stream_does_not_hold_the_page_up(warm, serve, script):
     assert warm.check(serve({"/": page(f"<p>Hi</p><script>{script}</script>"), "/feed": feed}).url).status == "passed"
 
 
+def test_a_long_chain_of_requests_is_followed_to_its_end(check):
+    chain = "for (let n = 0; n < 50; n++) await (await fetch('a.txt')).text(); null.rows"
+    verdict = check(page(f"<p>Rows</p><script>(async () => {{ {chain} }})()</script>"), {"a.txt": "A"})
+    assert codes(verdict) == ["JS_ERROR"]
+
+
 def test_a_redirect_is_followed(check):
     verdict = check(
         page("<script>setTimeout(() => location = 'next.html', 300)</script>"), {"next.html": page("x" * 99)}

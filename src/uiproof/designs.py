@@ -95,7 +95,7 @@ class DesignReport(RunReport, kw_only=True):
         for page in self.pages if not self.request else ():
             design = page.design_asset_id or f"needs a design image at {page.required_design_asset_path}"
             facts = (
-                [design, f"from {page.discovered_in}"]
+                [design, f"from {page.discovered_in}" if page.discovered_in else "as given"]
                 if self.operation == "discover"
                 else [page.stage or "not prepared"]
             )

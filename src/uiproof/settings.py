@@ -13,6 +13,8 @@ import msgspec
 from uiproof.errors import InputError
 
 FILE_NAME = "uiproof.toml"
+# Python's TOML parser takes about a second for this much.
+LARGEST_TOML = 2**20
 SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
 JUDGING = (
     "profile",
@@ -181,6 +183,8 @@ def _object_to(variable: str) -> None:
 def _read(path: Path, content: bytes | None = None) -> dict[str, Any]:
     name = os.path.relpath(path)
     try:
+        if (path.stat().st_size if content is None else len(content)) > LARGEST_TOML:
+            raise InputError(f"it is larger than the limit of {LARGEST_TOML // 2**20} MiB.")
         values = tomllib.loads((path.read_bytes() if content is None else content).decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"Cannot read {name}: TOML files must be saved as UTF-8.") from None

@@ -3,6 +3,7 @@
 import hashlib
 from typing import Literal
 
+from uiproof.agent.messages import LONGEST_REPLY
 from uiproof.errors import UnavailableError
 
 Category = Literal[
@@ -49,6 +50,10 @@ class ModelError(UnavailableError):
         ending = f": {detail}" if detail else f" ({self.public_category}, fingerprint {self.fingerprint})."
         super().__init__("MODEL_UNAVAILABLE", what + ending, advice)
         self.facts = {"category": self.public_category, "fingerprint": self.fingerprint}
+
+
+def too_long() -> ModelError:
+    return ModelError("bad-response", detail=f"one is larger than the limit of {LONGEST_REPLY // 2**20} MiB.")
 
 
 def category_of(status: int) -> Category:

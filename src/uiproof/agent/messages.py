@@ -12,6 +12,7 @@ from uiproof.schemas import schema_of, snake_case
 
 CHARACTERS_PER_TOKEN = 4
 REQUEST_SECONDS = 600
+LONGEST_REPLY = 64 * 2**20
 
 
 class ToolCall(msgspec.Struct, omit_defaults=True):

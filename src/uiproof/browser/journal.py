@@ -15,7 +15,6 @@ from uiproof.browser.cdp import GONE, Json, Session, TargetGoneError
 MOST_DIALOGS = 30
 MOST_NAVIGATIONS = 8
 MOST_MESSAGES = 200
-MOST_REQUESTS = 5000
 # A response that is still open this long after its headers is a stream, and will not end.
 STREAM_SECONDS = 0.3
 # The functions in which Vue, its router and React log an error that they have caught.
@@ -211,11 +210,10 @@ class Journal:
         )
         if request.kind == "Document" and request.main_frame:
             self.last_disturbance = frames_of(request.initiator.get("stack"))
-        if len(self.requests) < MOST_REQUESTS:
-            self.requests[request.id] = request
-            # A worker's script is answered in the worker's own session, so its end is never seen here.
-            if event["loaderId"]:
-                self._pending[request.id] = request
+        self.requests[request.id] = request
+        # A worker's script is answered in the worker's own session, so its end is never seen here.
+        if event["loaderId"]:
+            self._pending[request.id] = request
 
     def _responded(self, event: Json) -> None:
         if request := self.requests.get(event["requestId"]):
@@ -231,9 +229,8 @@ class Journal:
             )
 
     def _socket_opened(self, event: Json) -> None:
-        if len(self.requests) < MOST_REQUESTS:
-            key, initiator = event["requestId"], event.get("initiator", {})
-            self.requests[key] = Request(key, event["url"], "WebSocket", "GET", True, initiator)
+        key, initiator = event["requestId"], event.get("initiator", {})
+        self.requests[key] = Request(key, event["url"], "WebSocket", "GET", True, initiator)
 
     def _socket_failed(self, event: Json) -> None:
         if request := self.requests.get(event["requestId"]):

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 from uiproof.workspace.site import Site
 
 DOMAIN = "uiproof.localhost"
+IDLE_SECONDS = 5
 
 
 @dataclass
@@ -77,9 +78,15 @@ class _Handler(BaseHTTPRequestHandler):
     server: FileServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    timeout = 5  # A finished visit's idle connections would otherwise each keep a thread.
+
+    def handle_one_request(self) -> None:
+        # A finished visit's idle connections would otherwise each keep a thread.
+        self.connection.settimeout(IDLE_SECONDS)
+        super().handle_one_request()
 
     def do_GET(self) -> None:
+        # A busy browser reads a large file slowly, and one that is cut short would be blamed on the page.
+        self.connection.settimeout(None)
         mount = self.server.mounts.get(self.headers.get("Host", ""))
         if not mount:
             return self._begin(HTTPStatus.NOT_FOUND)

@@ -36,8 +36,12 @@ class Look:
         """With `height`, the top of the image, continued in its last colours if it is too short."""
         natural = max(1, round(image.height * WIDTH / image.width))
         self.height = height or min(max(natural, 32), 4 * WIDTH)
-        fine = np.asarray(image.convert("RGB").resize((4 * WIDTH, 4 * natural), Image.Resampling.BOX), dtype=np.float64)
-        fine = fine[: 4 * self.height]
+        # Only the rows that are kept are scaled: a narrow image grows by the square of its scale.
+        rows = min(natural, self.height)
+        top = (0, 0, image.width, image.height * rows / natural)
+        fine = np.asarray(
+            image.convert("RGB").resize((4 * WIDTH, 4 * rows), Image.Resampling.BOX, top), dtype=np.float64
+        )
         filler = np.broadcast_to(np.median(fine[-1], axis=0), (4 * self.height - len(fine), 4 * WIDTH, 3))
         self._fine = np.concatenate([fine, filler])
         self.pixels: Grid = self._fine.reshape(self.height, 4, WIDTH, 4, 3).mean(axis=(1, 3))

@@ -11,7 +11,7 @@ import msgspec
 
 from uiproof.errors import InputError
 from uiproof.settings import FILE_NAME
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import display_name, read_given
 
 PORT = "{port}"
 # Each renders on a server of its own, whether or not it uses Vite.
@@ -107,10 +107,10 @@ def refuse_if_served(folder: Path) -> None:
 def _manifest(folder: Path) -> _Manifest:
     path = folder / "package.json"
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Manifest)
+        return msgspec.json.decode(read_given(path).decode("utf-8-sig"), type=_Manifest)
     except FileNotFoundError:
         return _Manifest()
-    except (OSError, UnicodeError, msgspec.MsgspecError) as error:
+    except (OSError, ValueError, RecursionError, msgspec.MsgspecError) as error:
         if any(folder.glob("vite.config.*")):
             raise InputError(f"Cannot read {display_name(path)}: {error}") from None
         return _Manifest()

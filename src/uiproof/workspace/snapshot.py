@@ -3,9 +3,12 @@
 import contextlib
 import hashlib
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from pathlib import Path, PurePath
+
+from uiproof.errors import InputError
 
 # Larger files (video, archives) are streamed to the browser and stay out of the hash.
 LARGEST_HELD_FILE = 32 * 2**20
@@ -38,6 +41,25 @@ def relative_name(path: Path | str, start: Path | str | None) -> str:
 
 def display_name(path: Path) -> str:
     return relative_name(path, _stand_in.get()).encode(errors="replace").decode()
+
+
+def refuse_size(name: str, size: int, limit: int = LARGEST_HELD_FILE) -> None:
+    if size > limit:
+        raise InputError(f"{name} is larger than the limit of {limit // 2**20} MiB.")
+
+
+def refuse_if_large(path: Path, limit: int = LARGEST_HELD_FILE) -> None:
+    """For a file that a snapshot would take for missing."""
+    with contextlib.suppress(OSError):
+        refuse_size(display_name(path), path.stat().st_size, limit)
+
+
+def read_given(path: Path | None) -> bytes:
+    """A user's file, or stdin for None. Reading stops at the limit, since a pipe tells no size."""
+    with path.open("rb") if path else contextlib.nullcontext(sys.stdin.buffer) as file:
+        content = file.read(LARGEST_HELD_FILE + 1)
+    refuse_size(display_name(path) if path else "The input", len(content))
+    return content
 
 
 def path_named(name: str) -> Path:

@@ -14,7 +14,7 @@ import msgspec
 import webencodings
 
 from uiproof.errors import InputError
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import display_name, read_given
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ def reading(name: str) -> Iterator[None]:
 
 def read_json(file: Path, kind: type[T], newest_version: int | None = None) -> T:
     with reading(name := display_name(file)):
-        value = _parsed(text_in(file.read_bytes()).encode(), object)
+        value = _parsed(text_in(read_given(file)).encode(), object)
         if newest_version and isinstance(value, dict):
             _refuse_newer(name, value.get("format_version"), newest_version)
         return msgspec.convert(value, kind)

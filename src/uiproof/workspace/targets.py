@@ -18,9 +18,10 @@ from uiproof.verdict import NEEDS_A_SERVER, Skipped, count
 from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
 from uiproof.workspace.patterns import Patterns
 from uiproof.workspace.site import Site, referenced_files, site_for
-from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name, jailed
+from uiproof.workspace.snapshot import Snapshot, display_name, jailed, read_given, refuse_size
 
 _UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
+DEEPEST_FOLDER = 256
 _OUTPUT = re.compile(r"dist.*|build|out|public|coverage|storybook-static")
 # A module, unless its name has a bundler's hash.
 _SOURCE_SCRIPT = re.compile(rb"""<script(?=[^<>]*\stype=["']?module)(?![^<>]*assets/[^<>]*[-.][\w-]{8}\.js)""")
@@ -185,7 +186,7 @@ def _app_built_from(page: Path, app_in: Callable[[Path], App | None] = vite_app)
     folder = next((folder for folder in page.parents if (folder / "package.json").is_file()), None)
     if not folder or not (app := app_in(folder)):
         return None
-    as_it_is = _OUTPUT.fullmatch(page.relative_to(folder).parts[0]) or not _SOURCE_SCRIPT.search(page.read_bytes())
+    as_it_is = _OUTPUT.fullmatch(page.relative_to(folder).parts[0]) or not _SOURCE_SCRIPT.search(read_given(page))
     return None if as_it_is and page.parent != folder else app
 
 
@@ -206,8 +207,7 @@ def _local(path: Path, folder: Path, root: Path | None) -> LocalPage:
     if not jailed(root or folder, path.relative_to(root or folder).as_posix()):
         raise InputError(f"{page.name} is a dotfile or lies in a dot folder, and those are never served.")
     with path.open("rb") as file:
-        if file.seek(0, os.SEEK_END) > LARGEST_HELD_FILE:
-            raise InputError(f"{page.name} is larger than the limit of {LARGEST_HELD_FILE // 2**20} MiB.")
+        refuse_size(page.name, file.seek(0, os.SEEK_END))
     if _head(path).startswith(_UTF16):
         _refuse_garbled_sheets(page)
     return page
@@ -233,8 +233,10 @@ def files_under(
     folder: Path, suffixes: tuple[str, ...] | None, ignores: Sequence[tuple[Path, Patterns]] = ()
 ) -> Iterator[Path]:
     """Leaves out dotfiles, node_modules, and what a .gitignore beneath the folder names."""
+    if len(folder.parts) > DEEPEST_FOLDER:
+        raise InputError(f"Folders are nested more than {DEEPEST_FOLDER} deep, at {display_name(folder)[:80]}...")
     if (gitignore := folder / ".gitignore").is_file():
-        lines = gitignore.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        lines = read_given(gitignore).decode("utf-8-sig", errors="replace").splitlines()
         ignores = [(folder, Patterns(lines)), *ignores]
     for entry in sorted(folder.iterdir()):
         if entry.name.startswith(".") or entry.name == "node_modules":

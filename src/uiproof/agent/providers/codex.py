@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from uiproof import __version__
-from uiproof.agent.failures import Category, ModelError, category_of
-from uiproof.agent.messages import REQUEST_SECONDS, Reply, Request, ToolCall, Usage
+from uiproof.agent.failures import Category, ModelError, category_of, too_long
+from uiproof.agent.messages import LONGEST_REPLY, REQUEST_SECONDS, Reply, Request, ToolCall, Usage
 from uiproof.agent.providers.codex_home import CodexHome, plain_catalog
 from uiproof.scratch import scratch_folder
 
 PREFIX = "codex-app-server-"
-LONGEST_LINE = 64 * 2**20
 _REFUSED = re.compile(
     r"\b(?:status|http|code|error)\w*\W{1,4}40[13]\b|unauthori[sz]ed|forbidden|invalid.api.key|sign in again", re.I
 )
@@ -50,7 +49,7 @@ class Codex:
                 stderr=asyncio.subprocess.DEVNULL,
                 cwd=folder,
                 env=home.environment,
-                limit=LONGEST_LINE,
+                limit=LONGEST_REPLY,
             )
             try:
                 async with asyncio.timeout(REQUEST_SECONDS):
@@ -118,7 +117,11 @@ class _Connection:
         return self._early.pop(0) if self._early else await self._read()
 
     async def _read(self) -> Json:
-        if not (line := await self._output.readline()):
+        try:
+            line = await self._output.readline()
+        except ValueError:
+            raise too_long() from None
+        if not line:
             raise ConnectionError
         return dict(json.loads(line))
 

@@ -8,7 +8,7 @@ from uiproof.agent.failures import ModelError
 from uiproof.agent.messages import Reply, Request
 from uiproof.errors import InputError
 from uiproof.runs.journal import FORMAT_VERSION
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import LARGEST_HELD_FILE, display_name, refuse_size
 from uiproof.workspace.stored import decode_stored
 
 
@@ -19,12 +19,17 @@ class _Line(msgspec.Struct):
 
 class Replay:
     def __init__(self, file: Path) -> None:
+        self._replies: dict[str, Reply] = {}
         try:
-            text = file.read_text(encoding="utf-8-sig")
+            # A batch's replay may be of any length, so the limit is on a line.
+            with file.open(encoding="utf-8-sig") as opened:
+                while text := opened.readline(LARGEST_HELD_FILE + 1):
+                    refuse_size(f"A line of {display_name(file)}", len(text))
+                    if text.strip():
+                        line = decode_stored(file, text.encode(), _Line, FORMAT_VERSION)
+                        self._replies[line.step] = line.value
         except UnicodeDecodeError:
             raise InputError(f"Cannot read {display_name(file)}: a replay must be saved as UTF-8.") from None
-        lines = [decode_stored(file, line.encode(), _Line, FORMAT_VERSION) for line in text.split("\n") if line.strip()]
-        self._replies = {line.step: line.value for line in lines}
 
     async def ask(self, request: Request) -> Reply:
         if request.step not in self._replies:

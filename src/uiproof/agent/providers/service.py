@@ -1,22 +1,25 @@
 """One request to a model's service, through pydantic-ai."""
 
 import contextlib
+import inspect
 import json
 import os
 import re
-from typing import Any
+from collections.abc import AsyncIterator
+from typing import Any, cast
 
+import httpx2
 import pydantic_ai
 from pydantic import TypeAdapter
 from pydantic_ai import exceptions, messages
 from pydantic_ai.direct import model_request
-from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.models import Model, ModelRequestParameters, create_async_httpx2_client, infer_model
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from uiproof.agent.failures import Category, ModelError, category_of
-from uiproof.agent.messages import REQUEST_SECONDS, Reply, Request, ToolCall, Usage
+from uiproof.agent.failures import Category, ModelError, category_of, too_long
+from uiproof.agent.messages import LONGEST_REPLY, REQUEST_SECONDS, Reply, Request, ToolCall, Usage
 
 pydantic_ai.BANNER_ENABLED = False  # It calls home.
 
@@ -40,8 +43,11 @@ _CATEGORIES: dict[type[Exception], Category] = {
 
 class Service:
     def __init__(self, name: str, base_url: str | None, key: str | None) -> None:
-        self._model = _model_for(name, base_url, key)
+        client = create_async_httpx2_client()
+        client.event_hooks["response"].append(_bound)
+        self._model = _model_for(name, base_url, key, client)
         self._open = contextlib.AsyncExitStack()
+        self._open.push_async_callback(client.aclose)
         self._entered = False
 
     async def ask(self, request: Request) -> Reply:
@@ -93,13 +99,36 @@ class Service:
         return history
 
 
-def _model_for(name: str, base_url: str | None, key: str | None) -> Model:
+class _Bounded(httpx2.AsyncByteStream):
+    def __init__(self, body: httpx2.AsyncByteStream) -> None:
+        self._body = body
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for part in self._body:
+            if (size := size + len(part)) > LONGEST_REPLY:
+                raise too_long()
+            yield part
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
+
+
+async def _bound(response: httpx2.Response) -> None:
+    response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream))
+
+
+def _model_for(name: str, base_url: str | None, key: str | None, client: httpx2.AsyncClient) -> Model:
     def provider(kind: str) -> Provider[Any]:
+        # The library itself puts a gateway together, and a few providers do not speak through this client.
+        make = infer_provider_class(kind)
+        takes_client = "http_client" in inspect.signature(make).parameters and not kind.startswith("gateway/")
+        given: dict[str, Any] = {"http_client": client} if takes_client else {}
         if not base_url and not key:
-            return infer_provider(kind)
+            return make(**given) if given else infer_provider(kind)
         # A local endpoint often takes no key, but the clients insist on one.
-        given = {"api_key": key or os.environ.get(f"{kind.partition('-')[0].upper()}_API_KEY") or "none"}
-        return infer_provider_class(kind)(**given | ({"base_url": base_url} if base_url else {}))
+        given |= {"api_key": key or os.environ.get(f"{kind.partition('-')[0].upper()}_API_KEY") or "none"}
+        return make(**given | ({"base_url": base_url} if base_url else {}))
 
     kind = name.partition(":")[0]
     try:
@@ -141,6 +170,11 @@ def _whole(text: str) -> str:
 
 
 def _failure(error: Exception) -> ModelError:
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, ModelError):
+            return cause
+        cause = cause.__cause__
     status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
     # The library reads the body too, and also knows of errors within a stream and of those before a request.
     named = next((category for kind, category in _CATEGORIES.items() if isinstance(error, kind)), None)

@@ -90,14 +90,16 @@
         const [start, end] = [time, time + span];
         let fired = 0;
         let sliceEnd = Infinity;
-        clock.requested = false;
         for (;;) {
           await nextTask();
           await finishWork();
           while (queue.length && !live.has(queue.at(-1).id)) queue.pop();
           const next = queue.at(-1)?.at ?? Infinity;
-          if (clock.requested || (fired && next > sliceEnd))
+          if (clock.requested || (fired && next > sliceEnd)) {
+            // Cleared only here: a request that begins between two calls may not be on the network's record yet.
+            clock.requested = false;
             return { fired, left: Math.max(0, end - time), done: false };
+          }
           if (next > end) break;
           sliceEnd = Math.min(sliceEnd, Math.max(start, next) + SLICE_MS);
           fire(queue.pop());

@@ -31,7 +31,7 @@ from uiproof.workflows.component.store import (
     page_file,
     text_of,
 )
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import display_name, refuse_if_large
 
 LONGEST_NAME, LONGEST_DESCRIPTION = 120, 2000
 
@@ -90,6 +90,7 @@ def of_file(workspace: Workspace, file: Path, schema: object, kind: str | None) 
     """A file of the workspace is checked as what it is there. Any other is atomic, unless it is said to be more."""
     path = file.resolve()
     if (content := workspace.content_at(path)) is None:
+        refuse_if_large(path)
         raise InputError(f"{file} does not exist, or cannot be read.")
     parts = path.relative_to(workspace.root).parts if workspace.root and path.is_relative_to(workspace.root) else ()
     match parts:

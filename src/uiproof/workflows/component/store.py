@@ -11,11 +11,11 @@ import msgspec
 
 from uiproof.components import ComponentType
 from uiproof.errors import InputError
-from uiproof.settings import LARGEST_SIDE, SMALLEST_SIDE
+from uiproof.settings import LARGEST_SIDE, LARGEST_TOML, SMALLEST_SIDE
 from uiproof.verdict import quote
 from uiproof.workflows.component.theme import Theme
 from uiproof.workspace.roots import MANIFEST
-from uiproof.workspace.snapshot import Snapshot, display_name, jailed
+from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, display_name, jailed, refuse_if_large
 from uiproof.workspace.stored import decode_stored
 
 FORMAT_VERSION = 1
@@ -112,6 +112,8 @@ class Workspace:
         return self.read[path]
 
     def text(self, name: str) -> str | None:
+        if self.root:
+            refuse_if_large(self.path(name), LARGEST_TOML if name == MANIFEST else LARGEST_HELD_FILE)
         return None if (content := self.content(name)) is None else text_of(content, self.name_of(name))
 
     def stored(self, name: str, kind: type[T]) -> T | None:
@@ -169,7 +171,7 @@ class Workspace:
             if isinstance(version := values.get("format_version"), int) and version > FORMAT_VERSION:
                 raise InputError(f"{self.name_of(MANIFEST)} was written by a newer uiproof. Upgrade to open it.")
             return msgspec.convert(values, Policy)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        except (tomllib.TOMLDecodeError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"Cannot read {self.name_of(MANIFEST)}: {error}") from None
 
 

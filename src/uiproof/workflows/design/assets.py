@@ -10,7 +10,7 @@ from uiproof.errors import InputError
 from uiproof.verdict import shorten
 from uiproof.workflows.design.project import Asset, Face, Files, Kind, Project, Source, short_hash
 from uiproof.workspace.images import SHORTEST_SIDE, read_image
-from uiproof.workspace.snapshot import Snapshot, display_name, hash_of, jailed_path
+from uiproof.workspace.snapshot import Snapshot, display_name, hash_of, jailed_path, refuse_if_large
 
 FOLDERS = {"ui-prototype": "assets/ui-pages", "sprite": "assets/sprites", "font": "assets/fonts"}
 
@@ -37,6 +37,7 @@ def register(project: Project, file: Path, kind: Kind, page_id: str | None, sour
         source=source,
     )
     if kind == "font":
+        refuse_if_large(file)
         content = Snapshot().read(file) or b""
         asset.font, asset.media_type = _face_of(content, file)
     else:

@@ -10,6 +10,7 @@ import msgspec
 from uiproof.designs import PageSpec
 from uiproof.errors import InputError
 from uiproof.workflows.design.project import Project
+from uiproof.workspace.snapshot import refuse_if_large
 from uiproof.workspace.stored import text_in
 
 REGISTRY = "ui-pages.json"
@@ -30,6 +31,7 @@ class Declared:
 
 
 def discover(project: Project) -> list[Declared]:
+    refuse_if_large(project.path(f"{project.manifest.application_folder}/{REGISTRY}"))
     found = []
     for file in (REGISTRY, *SCANNED):
         name = f"{project.manifest.application_folder}/{file}"

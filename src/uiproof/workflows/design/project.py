@@ -13,7 +13,7 @@ from uiproof.errors import InputError
 from uiproof.verdict import quote, to_json
 from uiproof.workspace.promotion import Change, Promoter, StaleError
 from uiproof.workspace.roots import DESIGN_MANIFEST
-from uiproof.workspace.snapshot import Snapshot, display_name, jailed, real_path
+from uiproof.workspace.snapshot import Snapshot, display_name, jailed, real_path, refuse_if_large
 from uiproof.workspace.stored import decode_stored
 
 FORMAT_VERSION = 1
@@ -132,6 +132,7 @@ class Project:
         raise InputError("The project is being changed all the time, or cannot be written. Try again.")
 
     def _read_manifest(self) -> bytes:
+        refuse_if_large(self.path(DESIGN_MANIFEST))
         content = self.content(DESIGN_MANIFEST) or b""
         self.manifest = self.stored(DESIGN_MANIFEST, Manifest, content)
         return content

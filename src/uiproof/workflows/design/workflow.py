@@ -45,6 +45,8 @@ class Workflow:
         self.unavailable = False
         self._blockers: dict[str, list[Blocker]] = {}
         self._discovered = discovery.discover(project)
+        if len(pages) > discovery.MOST_PAGES:
+            raise InputError(f"There are {len(pages):,} pages, and the limit is {discovery.MOST_PAGES}.")
         self._given = discovery.checked(project, [Declared(page, None) for page in pages])
 
     @property

@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 from uiproof.errors import InputError
 from uiproof.settings import FILE_NAME
 from uiproof.workspace.apps import App
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import display_name, read_given
 
 TEXTS = Path(__file__).with_name("texts")
 START_SECONDS, STOP_SECONDS = 60, 600
@@ -91,10 +91,10 @@ def _add_server(document: Document, agent: str) -> None:
 def _merged(path: Path, agent: str, add: Callable[[Document, str], None]) -> Mapping[Path, bytes]:
     is_toml = path.suffix == ".toml"
     try:
-        old = path.read_bytes().decode("utf-8-sig") if os.path.lexists(path) else ""
+        old = read_given(path).decode("utf-8-sig") if os.path.lexists(path) else ""
         before, document = (tomlkit.parse(old) if is_toml else json.loads(old.strip() or "{}") for _ in range(2))
         add(document, agent)
-    except (OSError, ValueError, TOMLKitError) as error:
+    except (OSError, ValueError, RecursionError, TOMLKitError) as error:
         raise InputError(f"Cannot read {display_name(path)}, so nothing was changed: {error}") from None
     except (AttributeError, TypeError):
         raise InputError(
