@@ -28,7 +28,7 @@ from uiproof.runs.report import HtmlReport
 from uiproof.settings import JUDGING
 from uiproof.verdict import Report
 from uiproof.workspace.snapshot import display_name, read_given
-from uiproof.workspace.stored import reading
+from uiproof.workspace.stored import reading, text_in
 
 
 class Terminal(Host):
@@ -132,7 +132,7 @@ def _operation_of(arguments: Namespace) -> Operation:
 def _held_in(name: str, parameter: Parameter) -> object:
     """A file's text; or for a list, the JSON that it holds."""
     with reading(name):
-        text = read_given(None if name == "-" else Path(name)).decode("utf-8-sig")
+        text = text_in(read_given(None if name == "-" else Path(name)))
         return msgspec.json.decode(text, type=parameter.kind) if typing.get_origin(parameter.kind) is tuple else text
 
 
@@ -140,7 +140,7 @@ def _calls_in(given: str | None) -> tuple[Call, ...]:
     if given is None and sys.stdin.isatty():
         raise InputError("Give the calls as an argument or on stdin.")
     try:
-        text = read_given(None).decode("utf-8-sig") if given in (None, "-") else str(given)
+        text = text_in(read_given(None)) if given in (None, "-") else str(given)
         calls = msgspec.json.decode(text, type=tuple[Call, ...] | Call)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         shape = '[{"tool": NAME, "arguments": {...}}, ...]'

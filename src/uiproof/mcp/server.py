@@ -12,7 +12,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from uiproof import __version__
-from uiproof.errors import InputError, UnavailableError
+from uiproof.errors import InputError, UnavailableError, explained
 from uiproof.judge.checker import Judge
 from uiproof.mcp.results import Collector, Content
 from uiproof.operations import OPERATIONS, Fix, Operation, component_base
@@ -62,8 +62,7 @@ def build_server(judge: Judge, may_change: tuple[str, ...]) -> Server[Any]:
         try:
             content = await calls.run(perform(context, call.name, dict(call.arguments or {})))
         except (InputError, UnavailableError, msgspec.ValidationError, OSError) as error:
-            text = f"{error} {error.suggestion}" if isinstance(error, UnavailableError) else str(error)
-            return types.CallToolResult(content=[types.TextContent(text=redact(text))], is_error=True)
+            return types.CallToolResult(content=[types.TextContent(text=redact(explained(error)))], is_error=True)
         return types.CallToolResult(content=content)
 
     return Server(

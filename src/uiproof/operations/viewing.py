@@ -17,8 +17,7 @@ from uiproof.workflows import bulk_check
 from uiproof.workflows.build.report import DELIVERED
 from uiproof.workflows.fix.standings import SEARCH, Standing, Standings
 from uiproof.workspace.protected import is_source
-from uiproof.workspace.snapshot import Snapshot, jailed, jailed_path
-from uiproof.workspace.tree import stamp_of
+from uiproof.workspace.snapshot import Snapshot, jailed, jailed_path, stamp_of
 
 MOST_EVENTS = 200
 CONTEXT_LINES = 12
@@ -176,10 +175,9 @@ def _read_pages(run: Run, journal: Journal) -> list[_Page]:
     standings = Standings(journal, journal.read(SEARCH, list[Standing]) if SEARCH in journal else [])
     pages = {name: _Page(result) for name, result in final.items()}
     for name, each in standings.items():
-        sides = {"before": "before"} | ({"after": each.after_side} if each.changed else {})
         pictures = {
             side: [(one, run.screenshot_name(each.number, called, one)) for one in each.pictures.get(side, [])]
-            for side, called in sides.items()
+            for side, called in each.sides.items()
         }
         result = final[name] if name in final else each.result(task=False, written=True)
         pages[name] = _Page(result, pictures, each.before if each.changed else None, each.patch)

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from uiproof.agent.providers import kind_of
 from uiproof.errors import ConflictError, InputError, UnavailableError, explained
 from uiproof.judge.checker import Judge
 from uiproof.operations import Host, Operation
@@ -78,7 +79,7 @@ class Jobs:
         moved = (
             {"api_key": None}
             if typed.keys() & {"base_url"}
-            or _kind(typed.get("model", self._provider["model"])) != _kind(self._provider["model"])
+            or kind_of(typed.get("model", self._provider["model"])) != kind_of(self._provider["model"])
             else {}
         )
         wanted = self._provider | moved | typed
@@ -120,7 +121,3 @@ class Jobs:
             job.error = explained(error)
         except Exception as error:
             job.error = f"uiproof itself failed: {error!r:.300}"
-
-
-def _kind(model: str | None) -> str:
-    return (model or "").partition(":")[0]

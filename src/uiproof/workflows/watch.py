@@ -14,8 +14,9 @@ from uiproof.verdict import Report, Verdict, summarise
 from uiproof.workspace.apps import App
 from uiproof.workspace.fence import Fence
 from uiproof.workspace.past import Past
+from uiproof.workspace.snapshot import stamp_of
 from uiproof.workspace.targets import files_under, only_local
-from uiproof.workspace.tree import listed, stamp_of
+from uiproof.workspace.tree import listed
 
 POLL_SECONDS = 0.2
 Stamps = dict[Path, tuple[int, int, int] | None]

@@ -12,7 +12,7 @@ import webencodings
 from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.workspace.apps import App
 from uiproof.workspace.built import OUT, Built
-from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, jailed
+from uiproof.workspace.snapshot import LARGEST_HELD_FILE, Snapshot, jailed, stamp_of
 
 PROJECT_MARKERS = (".git", "package.json", "pyproject.toml", "uiproof.toml")
 MOST_FILES_SCANNED = 200
@@ -86,7 +86,7 @@ def mentioned_files(site: Site) -> set[Path]:
     page = site.root / site.page
     found, queue = {page}, [page]
     for source in queue:
-        for reference in _mentions(source, _stamp(source)):
+        for reference in _mentions(source, stamp_of(source)):
             if reference.startswith("/"):
                 paths = {site.root / site.file_for(reference)}
             else:
@@ -105,7 +105,7 @@ def _scan(page: Path, folder: Path, fence: Path | None = None) -> tuple[Path, di
     root, bases = folder, dict[str, Path]()
     queue = [page]
     for source in queue:
-        for reference in _references(source, _stamp(source)):
+        for reference in _references(source, stamp_of(source)):
             if reference.startswith("/"):
                 name = reference.lstrip("/")
                 base = next((base for base in candidates if os.path.isfile(base / name)), None)  # noqa: PTH113
@@ -127,21 +127,14 @@ def _scan(page: Path, folder: Path, fence: Path | None = None) -> tuple[Path, di
     return root, bases, queue
 
 
-def _stamp(source: Path) -> tuple[int, int] | None:
-    try:
-        return source.stat().st_mtime_ns, source.stat().st_size
-    except OSError:
-        return None
-
-
-def _references(source: Path, stamp: tuple[int, int] | None) -> list[str]:
+def _references(source: Path, stamp: object) -> list[str]:
     return [
         each for each in _mentions(source, stamp) if each.startswith(("/", "../")) or each.lower().endswith(_FOLLOWED)
     ]
 
 
 @lru_cache(maxsize=512)
-def _mentions(source: Path, stamp: tuple[int, int] | None) -> list[str]:
+def _mentions(source: Path, stamp: object) -> list[str]:
     """`stamp` keeps the cache true: a site's pages all name the same few large files."""
     try:
         if source.stat().st_size > LARGEST_HELD_FILE:

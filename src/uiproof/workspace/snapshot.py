@@ -122,6 +122,15 @@ class Snapshot:
         return Snapshot(self.originals, {**self.changes, **changes})
 
 
+def stamp_of(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file does. None if there is none."""
+    try:
+        facts = path.stat()
+    except (OSError, ValueError):
+        return None
+    return facts.st_mtime_ns, facts.st_size, facts.st_ino
+
+
 def hash_of(content: bytes) -> str:
     return f"sha256:{hashlib.sha256(content).hexdigest()}"
 

@@ -13,7 +13,7 @@ from uiproof.errors import InputError
 from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES, TEMPLATE_SUFFIXES
 from uiproof.workspace.apps import App
 from uiproof.workspace.past import Past
-from uiproof.workspace.snapshot import Snapshot, digest, display_name
+from uiproof.workspace.snapshot import Snapshot, digest, display_name, stamp_of
 from uiproof.workspace.targets import files_under
 
 MOST_FILES = 50_000
@@ -126,14 +126,6 @@ def listed(app: App) -> list[Path]:
         names = (_SETTINGS, _WORKSPACE_FILE) if folder != app.folder else (_SETTINGS,)
         paths += [path for path in folder.iterdir() if any(name.fullmatch(path.name) for name in names)]
     return paths
-
-
-def stamp_of(path: Path) -> tuple[int, int, int] | None:
-    try:
-        facts = path.stat()
-    except (OSError, ValueError):
-        return None
-    return facts.st_mtime_ns, facts.st_size, facts.st_ino
 
 
 def _is_listed(path: Path, folder: Path) -> bool:

@@ -30,7 +30,7 @@ class ModelChoice:
 
     @property
     def kind(self) -> str:
-        return self.name.partition(":")[0]
+        return kind_of(self.name)
 
     @property
     def rest(self) -> str:
@@ -66,6 +66,11 @@ class ModelChoice:
         from uiproof.agent.providers.hosted import Hosted
 
         return Hosted(self.name, self.base_url, self.key)
+
+
+def kind_of(model: str | None) -> str:
+    """The provider's part of a model's name. A key is good for one kind alone."""
+    return (model or "").partition(":")[0]
 
 
 def _is_web_address(url: str) -> bool:

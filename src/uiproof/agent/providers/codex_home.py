@@ -40,7 +40,7 @@ class CodexHome:
         try:
             from codex_cli_bin import bundled_codex_path
         except ImportError:
-            raise ModelError("misconfigured", detail="Codex is an extra. Run `pip install 'uiproof[codex]'`.") from None
+            raise ModelError("misconfigured", detail="Install uiproof with its extra `codex`.") from None
         self.binary = os.fspath(bundled_codex_path())
         self.environment = {name: value for name, value in os.environ.items() if name.upper() in NETWORK_VARIABLES}
         self.environment |= system.BARE_ENVIRONMENT

@@ -13,7 +13,8 @@ from platformdirs import user_cache_path
 
 import uiproof
 from uiproof.components import ComponentVerdict
-from uiproof.workflows.component.store import Workspace, digest_of
+from uiproof.workflows.component.store import Workspace
+from uiproof.workspace.snapshot import hash_of, stamp_of
 
 FORMAT_VERSION = 1
 LIFETIME_SECONDS = 24 * 3600
@@ -36,11 +37,6 @@ def code_version() -> str:
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         stamps += [(name, stamp_of(Path(folder, name))) for name in sorted(names)]
     return hashlib.sha256(repr((uiproof.__version__, stamps)).encode()).hexdigest()
-
-
-def stamp_of(file: Path) -> tuple[int, int]:
-    status = file.stat()
-    return status.st_mtime_ns, status.st_size
 
 
 class Slot:
@@ -72,4 +68,4 @@ class Slot:
 
 
 def _digest(content: bytes | None) -> str | None:
-    return None if content is None else digest_of(content)
+    return None if content is None else hash_of(content)

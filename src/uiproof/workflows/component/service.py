@@ -17,13 +17,14 @@ from uiproof.judge.inspection import NOT_THE_PAGE
 from uiproof.toolchain.install import ToolchainError
 from uiproof.verdict import MOST_TEXT_ENTRIES, Diagnostic, StageStatus, conclude, diagnostic_of, extend, shorten
 from uiproof.workflows.component import contract, records
-from uiproof.workflows.component.cache import Slot, stamp_of
+from uiproof.workflows.component.cache import Slot
 from uiproof.workflows.component.candidate import PROFILE_VERSION, Candidate, surroundings_for
 from uiproof.workflows.component.compiling import Bundle, compile_graph
 from uiproof.workflows.component.graph import Graph
 from uiproof.workflows.component.hosting import Hosting
 from uiproof.workflows.component.schema import Schema
 from uiproof.workflows.component.store import TYPES, Workspace
+from uiproof.workspace.snapshot import stamp_of
 
 STAGES = ("contract", "compile", "render")
 FAILURES = {"contract": "it breaks the contract", "compile": "it does not compile", "render": "it fails when rendered"}

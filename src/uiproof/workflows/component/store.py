@@ -1,6 +1,5 @@
 """A workspace's files, and the reading of them. Nothing here looks at a component that was not asked for."""
 
-import hashlib
 import re
 import tomllib
 from dataclasses import dataclass
@@ -184,7 +183,3 @@ def text_of(content: bytes, name: str) -> str:
         return content.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8, which is all that Vite reads. Save it as UTF-8.") from None
-
-
-def digest_of(content: bytes) -> str:
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"

@@ -23,13 +23,12 @@ from uiproof.workflows.component.store import (
     Project,
     Version,
     Workspace,
-    digest_of,
 )
 from uiproof.workflows.component.theme import Theme
 from uiproof.workspace.edits import Edit, apply_edits
 from uiproof.workspace.promotion import Change, Promoter, StaleError
 from uiproof.workspace.roots import MANIFEST
-from uiproof.workspace.snapshot import display_name
+from uiproof.workspace.snapshot import display_name, hash_of
 from uiproof.workspace.stored import write_whole
 
 NEW_MANIFEST = f"""# A uiproof component workspace. These choices are the owner's: no tool changes them.
@@ -80,9 +79,7 @@ async def publish(judge: Judge, workspace: Workspace, import_name: str) -> GateR
         published=datetime.now(UTC).isoformat(timespec="seconds"),
         fingerprint=proposal.candidate.hash,
         dependencies=verdict.dependencies,
-        assets={
-            name: digest_of(workspace.content(f"assets/{name}") or b"") for name in verdict.assets if verdict.valid
-        },
+        assets={name: hash_of(workspace.content(f"assets/{name}") or b"") for name in verdict.assets if verdict.valid},
     )
     texts = {SOURCE: draft.source, SCHEMA: draft.schema, INDEX: to_json(version) + "\n"}
     proposal.files = {f"{draft.folder}/versions/{version.number}/{name}": text for name, text in texts.items()}

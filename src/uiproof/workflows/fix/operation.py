@@ -118,10 +118,9 @@ class Repairs:
         if run := self.run:
             html, redact = HtmlReport(run.folder), Redactor()
             for standing, result in zip(standings.values(), results, strict=True):
-                sides = {"before": "before"} | ({"after": standing.after_side} if standing.changed else {})
                 pictures = {
                     side: run.pictures(standing.number, name, standing.pictures.get(side, []))
-                    for side, name in sides.items()
+                    for side, name in standing.sides.items()
                 }
                 html.add_repair(result, standing.before, pictures, redact(standing.patch))
             report.report = display_name(html.finish(report))

@@ -55,6 +55,11 @@ class Standing(msgspec.Struct, kw_only=True):
     def name(self) -> str:
         return self.before.target.name
 
+    @property
+    def sides(self) -> dict[str, str]:
+        """Those that have pictures, each with the name that its files bear."""
+        return {"before": "before"} | ({"after": self.after_side} if self.changed else {})
+
     def needs_model(self, *, task: bool) -> bool:
         over = self.talk and not self.talk.failure
         return not over and not self.verdict.retryable and (task or not self.verdict.valid)

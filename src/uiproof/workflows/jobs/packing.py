@@ -9,9 +9,8 @@ from uiproof.runs.queue.database import FILES, Database, hash_of
 from uiproof.settings import Settings
 from uiproof.workflows.jobs.job import Job, name_of, path_of
 from uiproof.workspace.site import Site, mentioned_files
-from uiproof.workspace.snapshot import Snapshot
+from uiproof.workspace.snapshot import Snapshot, stamp_of
 from uiproof.workspace.targets import LocalPage
-from uiproof.workspace.tree import stamp_of
 
 # The settings that a verdict depends on. A worker has its own browser and its own number of cores.
 TRAVELLING = ("profile", "viewports", "offline", "timeout", "dark", "locale", "ignore")
