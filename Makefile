@@ -22,6 +22,8 @@ lint: setup node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform darwin
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports --no-cache
 	npx eslint .
 	npx prettier --check --log-level warn "src/**/*.{js,mjs}" "!**/vendor/**"

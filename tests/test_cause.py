@@ -115,3 +115,9 @@ def test_strict_goes_down_to_320(check):
     text = f"{HEAD}<body style='margin: 0'><p style='width: 360px'>Text</p>"
     assert codes(check(text)) == []
     assert check(text, profile="strict").diagnostics[0].facts["failing_widths"] == [[320, 358]]
+
+
+def test_a_cause_is_proved_among_thousands_of_twins(check):
+    cards = ("<article>Card" + "<i></i>" * 9 + "</article>") * 320
+    (found,) = check(page(f"<main>{cards}</main>", "main { display: grid }\narticle { min-width: 420px }")).errors
+    assert (place(found), found.facts["proved"]) == ("index.html:6:11", True)

@@ -1,15 +1,20 @@
 """What a command leaves behind, and what it does without."""
 
+import errno
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+import pytest
 from cluster import until
 from conftest import cli, page, write
 
 from uiproof import scratch
 from uiproof.browser.discover import find_browser
+from uiproof.cli.main import main
 
 HOLDER = "from uiproof.scratch import scratch_folder\nwith scratch_folder('app') as f: print(f, flush=True); input()"
 
@@ -55,3 +60,33 @@ def test_a_plain_check_needs_no_node_and_loads_no_model_package(project):
     assert done.returncode == 0 and "msgspec" in loaded
     assert loaded.isdisjoint({*heavy, "uiproof.agent", "uiproof.toolchain.install"})
     assert not (cache / "uiproof").exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_leaves_no_process_and_is_not_pruned_before(number):
+    write({"busy.html": (busy := page("<script>for (;;);</script>"))})
+    with psutil.Popen(
+        [sys.executable, "-m", "uiproof", "fix", "busy.html"],
+        stderr=subprocess.PIPE,
+        text=True,
+        # In a background job, Ctrl-C would be ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        until(lambda: len(running.children(recursive=True)) > 2 and list(Path(".uiproof/runs").glob("*/run.json")))
+        assert cli("runs", "--prune", "0").stdout == "Removed 0 runs.\n"
+        children = running.children(recursive=True)
+        running.send_signal(number)
+        said = running.communicate()[1]
+    assert (running.returncode, "uiproof resume" in said, Path("busy.html").read_text()) == (130, True, busy)
+    until(lambda: all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in children))
+
+
+def test_a_full_disk_is_named_and_costs_no_file(monkeypatch, capsys):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    write({"index.html": (wide := page("<p>Wide", "p { width: 600px }"))})
+    monkeypatch.setattr(os, "fsync", full)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert (main(["fix", "index.html"]), Path("index.html").read_text()) == (3, wide)
+    assert "No space left on device. Free some space" in capsys.readouterr().err

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from uiproof import settings
-from uiproof.agent.providers import kind_of
 from uiproof.errors import InputError
 from uiproof.operations.base import BaseUrl, Budget, DatabaseUrl, Host, Journalled, ModelName, Operation, Workers, about
 from uiproof.reports import Call
@@ -58,7 +57,7 @@ class _Again(Operation):
             if not plan.own_database and not self.database_url:
                 chosen = msgspec.structs.replace(chosen, database_url=None)
             # A key that was given for one provider must not go to the one that the run names.
-            if chosen.api_key and kind_of(chosen.model) != kind_of(own.model):
+            if chosen.api_key and settings.kind_of(chosen.model) != settings.kind_of(own.model):
                 chosen = msgspec.structs.replace(chosen, api_key=None)
             use_model = not self.no_model and bool(stored["model"])
             session = Session(operation, chosen, use_model=use_model, run=run if resumed else None)

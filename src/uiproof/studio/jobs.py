@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from uiproof.agent.providers import kind_of
 from uiproof.errors import ConflictError, InputError, UnavailableError, explained
 from uiproof.judge.checker import Judge
 from uiproof.operations import Host, Operation
 from uiproof.reports import Tally
 from uiproof.runs.redaction import Redactor
+from uiproof.settings import kind_of
 
 MOST_KEPT, MOST_RUNNING = 50, 8
 

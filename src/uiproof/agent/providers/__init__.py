@@ -8,6 +8,7 @@ from uiproof.agent.messages import Provider
 from uiproof.errors import InputError
 from uiproof.runs.journal import Journal
 from uiproof.runs.store import Run
+from uiproof.settings import kind_of
 from uiproof.verdict import shorten
 
 
@@ -66,11 +67,6 @@ class ModelChoice:
         from uiproof.agent.providers.hosted import Hosted
 
         return Hosted(self.name, self.base_url, self.key)
-
-
-def kind_of(model: str | None) -> str:
-    """The provider's part of a model's name. A key is good for one kind alone."""
-    return (model or "").partition(":")[0]
 
 
 def _is_web_address(url: str) -> bool:

@@ -20,9 +20,10 @@
   // What the document holds now but does not show, by number: text with its data, and null for other things.
   uiproof.dormant = () => {
     const page = layout();
+    const measured = new Map(page.content.texts.map((text) => [text.node, text]));
     const shown = (node) => {
       if (node.nodeType !== Node.TEXT_NODE) return page.box(node).reachable;
-      const text = new uiproof.Text(page, node);
+      const text = measured.get(node) ?? new uiproof.Text(page, node);
       return text.visible && text.reachable && !uiproof.cutsIn(text).length;
     };
     return [...everything()].filter((node) => !shown(node)).map((node) => [numberOf(node), node.data ?? null]);

@@ -2,7 +2,7 @@
 {
   const { Layout, lineage, parentOf, descendants, numberOf, kindOf, shortName, MEDIA } = uiproof;
   const MOST_NEARBY = 40;
-  const MOST_SCANNED = 3000;
+  const MOST_RANKED = 3000;
   const defects = [];
 
   // A form's `style` may be one of its fields.
@@ -112,9 +112,8 @@
     const value = (node) => String(node.computedStyleMap().get(like));
     const wanted = value(element);
     const tag = (node) => node.localName.replace(/^th$/, "td");
-    const related = (node) =>
-      kindOf(node) === kindOf(element) ||
-      (tag(node) === tag(element) && !uiproof.holds(node, element) && !uiproof.holds(element, node));
+    const nested = (node) => uiproof.holds(node, element) || uiproof.holds(element, node);
+    const related = (node) => tag(node) === tag(element) && (!nested(node) || kindOf(node) === kindOf(element));
     return [element, ...defect.nearby.filter((node) => node !== element && related(node) && value(node) === wanted)];
   }
 
@@ -134,8 +133,9 @@
           if (element === defect.ceiling) break;
         }
       }
-      defect.nearby = defect.scope ? descendants(defect.scope, MOST_SCANNED) : [];
+      defect.nearby = defect.scope ? descendants(defect.scope) : [];
       const ranked = defect.nearby
+        .slice(0, MOST_RANKED)
         .filter((element) => !roles.has(element))
         .map((element) => ({ element, score: stiffness(element) }))
         .filter(({ score }) => score > 0)

@@ -30,7 +30,8 @@
 
   function controlsIn(page, element) {
     const clickable = (box) => box.element.fitsSelector(`${CONTROLS}, label[for]`) || box.style.cursor === "pointer";
-    return descendants(element, 1500).filter((node) => clickable(page.box(node)) && page.box(node).reachable);
+    const usable = (node) => clickable(page.box(node)) && page.box(node).reachable;
+    return (page.box(element).controls ??= descendants(element, 1500).filter(usable));
   }
 
   // The boxes from `box` up to, but without, `end`.
@@ -75,9 +76,8 @@
         path.includes(track) && (transformed(track.style) || transitions(track, /transform|translate|left|top|margin/));
       if (movable || Math.abs(box.rect[size] - frameSize) < frameSize * 0.1) return true;
       const around = frame?.parent?.parent ?? frame?.parent;
-      return (
-        Boolean(around) && axis.name === "x" && controlsIn(page, around.element).some((control) => says(control, STEP))
-      );
+      if (!around || axis.name !== "x") return false;
+      return (around.hasArrows ??= controlsIn(page, around.element).some((control) => says(control, STEP)));
     });
   }
 
@@ -162,7 +162,7 @@
       if (path.some((step) => parked(step, (frame ? frame.inner : step.outer).reach))) return "parked";
       if (frame && Math.abs(parseFloat(frame.style.textIndent)) >= frame.rect.width) return "replaced by an image";
       if (slide(page, path, frame, axis)) return "slide";
-      if (frame && expandable(page, frame)) return "expandable";
+      if (frame && (frame.expandable ??= expandable(page, frame))) return "expandable";
       const holdsPage = !frame || frame.element === document.body;
       if (holdsPage && axis.name === "y" && !box.fixed && uiproof.modalIsOpen(page)) return "behind a modal";
       return null;

@@ -61,6 +61,10 @@
     }
 
     get visible() {
+      return (this.cachedVisible ??= this.#isVisible());
+    }
+
+    #isVisible() {
       if (this.display === "none" || this.erased || !(this.opacity > 0.05)) return false;
       if (this.style.visibility !== "visible") return false;
       return this.display === "contents" ? this.parent.visible : this.element.checkVisibility();
@@ -73,9 +77,8 @@
 
     get paints() {
       const { style } = this;
-      return (
-        rgba(style.backgroundColor)[3] > 0.02 || style.backgroundImage !== "none" || this.element.fitsSelector(MEDIA)
-      );
+      return (this.cachedPaints ??=
+        rgba(style.backgroundColor)[3] > 0.02 || style.backgroundImage !== "none" || this.element.fitsSelector(MEDIA));
     }
 
     get opaque() {

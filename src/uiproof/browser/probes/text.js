@@ -25,6 +25,10 @@
 
     // How strongly the letters are painted, from 0 to 1.
     get ink() {
+      return (this.box.ink ??= this.#readInk());
+    }
+
+    #readInk() {
       const { style, opacity } = this.box;
       const fill = rgba(style.webkitTextFillColor)[3];
       if (fill > 0.05) return fill * opacity;
@@ -34,8 +38,7 @@
     }
 
     get em() {
-      return (this.cachedEm ??=
-        parseFloat(this.box.style.fontSize) * this.box.pose.scale * this.element.currentCSSZoom);
+      return (this.box.em ??= parseFloat(this.box.style.fontSize) * this.box.pose.scale * this.element.currentCSSZoom);
     }
 
     // A line's rectangle includes room for accents and descenders. This is the band that every letter fills.

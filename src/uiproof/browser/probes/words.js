@@ -47,8 +47,9 @@
     }
     // Text that its author already allowed to end in an ellipsis may be cut shorter.
     const truncates = (step) =>
-      step.style.webkitLineClamp !== "none" ||
-      (step.style.textOverflow !== "clip" && step.style.overflowX !== "visible");
+      (step.truncates ??=
+        step.style.webkitLineClamp !== "none" ||
+        (step.style.textOverflow !== "clip" && step.style.overflowX !== "visible"));
     return { ...piece, truncates: [box, text.block, text.block.parent].some((step) => step && truncates(step)) };
   }
 

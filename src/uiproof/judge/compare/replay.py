@@ -1,5 +1,6 @@
 """Uses a page step by step, and records what a person would see happen."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ MOST_INTERRUPTIONS = 4
 # Each step reads the whole page, so a large page gets fewer.
 MOST_STEPS, FEWEST_STEPS, ELEMENT_READINGS = 80, 8, 60_000
 MOST_REPEATS = 30
+MOST_LISTENING = 500
 COUNTER_REPEATS = 6
 KEYS = ("ArrowRight", "ArrowDown", "ArrowLeft", "ArrowUp", " ", "Enter", "Escape")
 POINTER_EVENTS = ("click", "mousedown", "pointerdown", "pointerup", "touchstart", "touchend")
@@ -56,6 +58,7 @@ class Player:
         self.first = self.reached = self._now = Inventory()
         self._tab = tab
         self._dormant: dict[int, str | None] = {}
+        self._marked: set[int] = set()
         self._hears_keys = False
         self._page_ms = READING_MS
         self._timers = 0
@@ -143,12 +146,17 @@ class Player:
         tab, before = self._tab, self._now
         self._page_ms += WAIT_MS if step is WAIT else STEP_MS
         await tab.advance_to(self._page_ms)
-        timers, self._timers = self._timers, await tab.repeating_timers()
-        self._now = now = await take_inventory(tab, with_paint=True)
-        self.reached = self.reached.plus(now.pieces, now.things)
+        timers = self._timers
+        self._timers, now, dormant, notices = await asyncio.gather(
+            tab.repeating_timers(), take_inventory(tab, with_paint=True), tab.probe("dormant"), tab.probe("takeNotices")
+        )
+        self._now = now
+        if now != before or not self.effects:
+            self.reached = self.reached.plus(now.pieces, now.things)
         if now.things != before.things:
             await self._mark_listeners()
-        old_words, words = before.words(), now.words()
+        sequence = now.sequence()
+        old_words, words = self.effects[-1].words if self.effects else before.words(), Counter(sequence)
         old_texts, texts = ([" ".join(piece.seen.split()) for piece in state.pieces] for state in (before, now))
         latest_error = next(reversed(tab.journal.errors.values()), None)
         self.effects.append(
@@ -156,17 +164,17 @@ class Player:
                 step,
                 taken=taken,
                 started_timer=self._timers > timers,
-                sequence=now.sequence(),
+                sequence=sequence,
                 words=words,
                 appeared=words - old_words,
                 vanished=old_words - words,
                 new_texts=list(Counter(texts) - Counter(old_texts)),
-                unshown=Counter(word for _, data in await tab.probe("dormant") for word in words_in(data or "")),
+                unshown=Counter(word for _, data in dormant for word in words_in(data or "")),
                 texts=texts,
                 reordered=[new for old, new in zip(old_texts, texts, strict=True) if old != new]
                 if Counter(texts) == Counter(old_texts)
                 else [],
-                notices=[*(f"says {text}" for text in tab.journal.dialogs), *await tab.probe("takeNotices")],
+                notices=[*(f"says {text}" for text in tab.journal.dialogs), *notices],
                 repainted=(now.paint, now.fingerprint) != (before.paint, before.fingerprint) or texts != old_texts,
                 error=latest_error.text if latest_error and tab.journal.error_count > errors else None,
             )
@@ -179,4 +187,6 @@ class Player:
         nodes = {
             each["backendNodeId"] for each in listeners if each["type"] in POINTER_EVENTS and "backendNodeId" in each
         }
-        await self._tab.probe_nodes("markListening", sorted(nodes)[:500])
+        if new := sorted(nodes - self._marked)[:MOST_LISTENING]:
+            await self._tab.probe_nodes("markListening", new)
+            self._marked.update(new)
