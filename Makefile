@@ -22,8 +22,7 @@ lint: setup node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --platform darwin
-	$(BIN)/mypy --platform win32
+	printf '%s\n' darwin win32 | xargs -P 2 -I % $(BIN)/mypy --platform % --cache-dir .mypy_cache/%
 	$(BIN)/lint-imports --no-cache
 	npx eslint .
 	npx prettier --check --log-level warn "src/**/*.{js,mjs}" "!**/vendor/**"

@@ -89,4 +89,4 @@ def test_a_full_disk_is_named_and_costs_no_file(monkeypatch, capsys):
     monkeypatch.setattr(os, "fsync", full)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     assert (main(["fix", "index.html"]), Path("index.html").read_text()) == (3, wide)
-    assert "No space left on device. Free some space" in capsys.readouterr().err
+    assert "No space left on device: .uiproof. Free some space" in capsys.readouterr().err

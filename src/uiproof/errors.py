@@ -2,6 +2,11 @@
 
 import errno
 
+_DISK_ADVICE = {
+    errno.ENOSPC: " Free some space, then run again.",
+    errno.EROFS: " Make it writable, then run again.",
+}
+
 
 class InputError(ValueError):
     """The request itself is wrong: a missing path, a bad setting. Exit code 2."""
@@ -25,6 +30,13 @@ class UnavailableError(Exception):
         self.facts: dict[str, str] = {}
 
 
+def unwritable(place: object, error: OSError) -> Exception:
+    """A full or read-only disk is the machine's fault. Any other refusal is that of the place that was asked for."""
+    if error.errno in _DISK_ADVICE:
+        return OSError(error.errno, error.strerror, str(place))
+    return InputError(f"Cannot write to {place}: {error.strerror}.")
+
+
 def explained(error: Exception) -> str:
     """For a person: the cause, and what to do about it."""
     if isinstance(error, UnavailableError):
@@ -32,11 +44,7 @@ def explained(error: Exception) -> str:
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
     place = f": {error.filename}" if error.filename else ""
-    advice = {
-        errno.ENOSPC: " Free some space, then run again.",
-        errno.EROFS: " Make it writable, then run again.",
-    }
-    return f"{error.strerror}{place}.{advice.get(error.errno or 0, '')}"
+    return f"{error.strerror}{place}.{_DISK_ADVICE.get(error.errno or 0, '')}"
 
 
 UNAVAILABLE_CODES = {

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from uiproof.errors import InputError
+from uiproof.errors import InputError, unwritable
 from uiproof.verdict import WORST_FIRST, Picture, Repair, Report, Verdict
 from uiproof.workspace.targets import is_report
 
@@ -29,7 +29,7 @@ class HtmlReport:
                 raise InputError(f"{self.path} exists and is not a uiproof report. Choose another folder.")
             self._scratch = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - closed by finish()
         except OSError as error:
-            raise InputError(f"Cannot write a report to {folder}: {error.strerror}.") from None
+            raise unwritable(folder, error) from None
         self._sections: dict[str, tuple[int, int]] = {}
         self._templates = templates()
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from uiproof.errors import InputError
+from uiproof.errors import InputError, unwritable
 from uiproof.verdict import Picture, Report, to_json
 from uiproof.workspace.promotion import Change, Promoter, StaleError, content_of, load_changes
 from uiproof.workspace.protected import is_source
@@ -159,7 +159,7 @@ class Runs:
             make_ignored(self.state)
             (folder / "screenshots").mkdir(parents=True)
         except OSError as error:
-            raise InputError(f"Cannot write to {display_name(self.state)}: {error.strerror}.") from None
+            raise unwritable(display_name(self.state), error) from None
         run = Run(folder, RunRecord(id=folder.name, command=command, started=_now()))
         run.save()
         run.event("started", command=command)

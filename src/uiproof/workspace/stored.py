@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 import webencodings
 
-from uiproof.errors import InputError
+from uiproof.errors import InputError, unwritable
 from uiproof.workspace.snapshot import display_name, read_given
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
             Path(scratch, "tree").replace(folder)
     except OSError as error:
         require_empty(folder)
-        raise InputError(f"Cannot write {display_name(folder)}: {error.strerror}.") from None
+        raise unwritable(display_name(folder), error) from None
 
 
 def draft_of(path: Path) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from uiproof.components import ComponentVerdict, GateResult, Listing
-from uiproof.errors import InputError
+from uiproof.errors import InputError, unwritable
 from uiproof.judge.checker import Judge
 from uiproof.verdict import quote, to_json
 from uiproof.workflows.component import library, proposals
@@ -148,7 +148,7 @@ def init(folder: Path) -> Listing:
             write_whole(theme, f"{to_json(Theme())}\n".encode())
         write_whole(folder / MANIFEST, NEW_MANIFEST.encode())
     except OSError as error:
-        raise InputError(f"Cannot make a workspace in {name}: {error.strerror}.") from None
+        raise unwritable(name, error) from None
     return Listing(
         {"workspace": name}, f"Made a component workspace. Its settings are in {display_name(folder / MANIFEST)}."
     )
