@@ -31,11 +31,14 @@ from uiproof.workflows.build import plan
 from uiproof.workflows.component import schema
 from uiproof.workflows.component.colours import is_colour
 from uiproof.workflows.design import discovery, markers, project, status
-from uiproof.workflows.fix.patch import Patch, Widths, selectors_of, without_repeats
+from uiproof.workflows.fix.patch import Patch, Widths, without_repeats
+from uiproof.workflows.fix.placing import selectors_of
+from uiproof.workspace.listing import files_under
+from uiproof.workspace.page_files import why_not_a_page
 from uiproof.workspace.site import referenced_files
 from uiproof.workspace.sourcemaps import original_in
 from uiproof.workspace.tags import TRACE, tags_in, traced
-from uiproof.workspace.targets import files_under, find_pages, why_not_a_page
+from uiproof.workspace.targets import find_pages
 
 with_a_tab = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

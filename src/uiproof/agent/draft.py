@@ -8,9 +8,9 @@ from pathlib import Path
 
 from uiproof.suffixes import ASSET_SUFFIXES, SOURCE_SUFFIXES
 from uiproof.workspace.edits import merge
+from uiproof.workspace.listing import files_under
 from uiproof.workspace.protected import is_protected, is_source
 from uiproof.workspace.snapshot import Snapshot, jailed
-from uiproof.workspace.targets import files_under
 
 # Of the files that the page does not load.
 MOST_FILES, MOST_BYTES, LARGEST_FILE = 2000, 16 * 2**20, 2**20

@@ -15,6 +15,7 @@ _FIRST = (
     "intent.js",
     "experiment.js",
     "veils.js",
+    "contrast.js",
     "words.js",
     "things.js",
 )

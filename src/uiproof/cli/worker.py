@@ -13,7 +13,7 @@ from uiproof import settings
 from uiproof.errors import InputError
 from uiproof.runs.store import Runs
 from uiproof.system import system
-from uiproof.workflows.jobs.dispatch import database_url
+from uiproof.workflows.jobs.opening import database_url
 
 
 def run(arguments: Namespace) -> int:

@@ -93,7 +93,7 @@ class Fix(Journalled):
             repairs = Repairs(bench, judge.turns, ledger, session.run, session.journal, host.stage, bool(self.task))
             repairs.models = session.models
             if queued and (run := session.run):
-                from uiproof.workflows.jobs.dispatch import dispatching
+                from uiproof.workflows.jobs.opening import dispatching
 
                 opening = dispatching(run, session.settings, host.progressed, remote_only=self.remote_only)
                 repairs.open_queue, repairs.budget = (

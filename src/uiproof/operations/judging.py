@@ -63,7 +63,7 @@ class Check(Journalled):
     async def proceed(self, judge: "Judge", host: Host, session: "Session") -> Report:
         from uiproof.runs.report import HtmlReport
         from uiproof.workflows.bulk_check import Log
-        from uiproof.workflows.jobs.dispatch import dispatching
+        from uiproof.workflows.jobs.opening import dispatching
         from uiproof.workspace.targets import LocalPage
 
         past, queued = self._past(), self._is_queued

@@ -181,7 +181,7 @@ def cancel(runs: Runs, run: Run, chosen: Settings) -> Run:
     with run.held(WINDING_DOWN_SECONDS):
         run = runs.find(run.record.id)
         if run.record.resumable:
-            from uiproof.workflows.jobs.dispatch import clear_away
+            from uiproof.workflows.jobs.opening import clear_away
 
             if not Journal(run.journal_file).read(PLAN, Plan).own_database:
                 chosen = msgspec.structs.replace(chosen, database_url=None)

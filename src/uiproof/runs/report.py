@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from uiproof.errors import InputError, unwritable
 from uiproof.verdict import WORST_FIRST, Picture, Repair, Report, Verdict
-from uiproof.workspace.targets import is_report
+from uiproof.workspace.page_files import is_report
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -13,9 +13,10 @@ from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import Report, Verdict, summarise
 from uiproof.workspace.apps import App
 from uiproof.workspace.fence import Fence
+from uiproof.workspace.listing import files_under
 from uiproof.workspace.past import Past
 from uiproof.workspace.snapshot import stamp_of
-from uiproof.workspace.targets import files_under, only_local
+from uiproof.workspace.targets import only_local
 from uiproof.workspace.tree import listed
 
 POLL_SECONDS = 0.2

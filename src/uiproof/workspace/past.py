@@ -9,8 +9,8 @@ from pathlib import Path
 
 from uiproof.errors import InputError
 from uiproof.verdict import quote, shorten
+from uiproof.workspace.listing import files_under
 from uiproof.workspace.snapshot import Snapshot, display_name
-from uiproof.workspace.targets import files_under
 
 NOT_IGNORED = 1
 

@@ -3,37 +3,26 @@
 import os
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
-
-import webencodings
 
 from uiproof.errors import InputError
 from uiproof.settings import FILE_NAME
 from uiproof.suffixes import PAGE_SUFFIXES
 from uiproof.verdict import NEEDS_A_SERVER, Skipped, count
 from uiproof.workspace.apps import PORT, App, refuse_if_served, vite_app
-from uiproof.workspace.patterns import Patterns
+from uiproof.workspace.listing import files_under
+from uiproof.workspace.page_files import head_of, is_report, why_not_a_page
 from uiproof.workspace.site import Site, referenced_files, site_for
 from uiproof.workspace.snapshot import Snapshot, display_name, jailed, read_given, refuse_size
 
 _UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
-DEEPEST_FOLDER = 256
 _OUTPUT = re.compile(r"dist.*|build|out|public|coverage|storybook-static")
 # A module, unless its name has a bundler's hash.
 _SOURCE_SCRIPT = re.compile(rb"""<script(?=[^<>]*\stype=["']?module)(?![^<>]*assets/[^<>]*[-.][\w-]{8}\.js)""")
-_DOCUMENT = re.compile(r"<(?:!doctype|html|head|body|title|frameset)[\s>]", re.IGNORECASE)
-# Template syntax in these places is a sample or the business of a client-side library.
-_VERBATIM = re.compile(
-    r"(<(script|style|pre|code|textarea|template)\b[^<>]*>).*?(?:</\2|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S
-)
-_TEMPLATE = re.compile(
-    r"""\A---\s*\n|\{%-?\s*\w+|<\?(?:php|=)|<%[=@-]?\s|\{\{-?\s*(?:[#>]\s*\w|\.[A-Z]|define\s|block\s|template\s)"""
-    r"""|<(?:link|script|img)\b[^<>]*\s(?:href|src)=["'][^"'<>]*\{\{|\sth:(?:text|href|each)="""
-)
 
 
 @dataclass(frozen=True)
@@ -208,7 +197,7 @@ def _local(path: Path, folder: Path, root: Path | None) -> LocalPage:
         raise InputError(f"{page.name} is a dotfile or lies in a dot folder, and those are never served.")
     with path.open("rb") as file:
         refuse_size(page.name, file.seek(0, os.SEEK_END))
-    if _head(path).startswith(_UTF16):
+    if head_of(path).startswith(_UTF16):
         _refuse_garbled_sheets(page)
     return page
 
@@ -217,48 +206,8 @@ def _refuse_garbled_sheets(page: LocalPage) -> None:
     """Only some servers would send the charset that saves such a sheet, and a page with no styles passes."""
     for sheet in sorted(referenced_files(page.path, page.folder)):
         says_what_it_is = (*_UTF16, BOM_UTF8, b'@charset "')
-        if sheet.suffix.lower() == ".css" and (head := _head(sheet)) and not head.startswith(says_what_it_is):
+        if sheet.suffix.lower() == ".css" and (head := head_of(sheet)) and not head.startswith(says_what_it_is):
             raise InputError(
                 f"{page.name} is saved as UTF-16, so a browser would take {display_name(sheet)} for UTF-16 too, "
                 "and find no rule in it. Save the page as UTF-8."
             )
-
-
-def _head(file: Path) -> bytes:
-    with file.open("rb") as content:
-        return content.read(512)
-
-
-def files_under(
-    folder: Path, suffixes: tuple[str, ...] | None, ignores: Sequence[tuple[Path, Patterns]] = ()
-) -> Iterator[Path]:
-    """Leaves out dotfiles, node_modules, and what a .gitignore beneath the folder names."""
-    if len(folder.parts) > DEEPEST_FOLDER:
-        raise InputError(f"Folders are nested more than {DEEPEST_FOLDER} deep, at {display_name(folder)[:80]}...")
-    if (gitignore := folder / ".gitignore").is_file():
-        lines = read_given(gitignore).decode("utf-8-sig", errors="replace").splitlines()
-        ignores = [(folder, Patterns(lines)), *ignores]
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith(".") or entry.name == "node_modules":
-            continue
-        is_folder = entry.is_dir() and not entry.is_symlink()
-        if not is_folder and not ((suffixes is None or entry.suffix.lower() in suffixes) and entry.is_file()):
-            continue
-        # The nearest .gitignore that speaks of a path decides.
-        opinions = (
-            patterns.opinion_of(entry.relative_to(base).as_posix() + "/" * is_folder) for base, patterns in ignores
-        )
-        if not next((opinion for opinion in opinions if opinion is not None), False):
-            yield from files_under(entry, suffixes, ignores) if is_folder else [entry]
-
-
-def is_report(file: Path) -> bool:
-    return b'<meta name="generator" content="uiproof">' in _head(file)
-
-
-def why_not_a_page(file: Path) -> str | None:
-    text: str = webencodings.decode(file.read_bytes(), "utf-8")[0]
-    if _TEMPLATE.search(_VERBATIM.sub(r"\1", text)):
-        return "server template"
-    # An emptied file is a broken page, not a fragment.
-    return None if _DOCUMENT.search(text) or not text.strip() or file.stem.lower() == "index" else "fragment"

@@ -12,9 +12,9 @@ from pathlib import Path
 from uiproof.errors import InputError
 from uiproof.suffixes import ASSET_SUFFIXES, MEDIA_SUFFIXES, SOURCE_SUFFIXES, TEMPLATE_SUFFIXES
 from uiproof.workspace.apps import App
+from uiproof.workspace.listing import files_under
 from uiproof.workspace.past import Past
 from uiproof.workspace.snapshot import Snapshot, digest, display_name, stamp_of
-from uiproof.workspace.targets import files_under
 
 MOST_FILES = 50_000
 # Within node_modules of a copy, the folder where the real one appears.

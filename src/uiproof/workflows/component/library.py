@@ -11,7 +11,7 @@ from uiproof.workflows.component import kit, proposals
 from uiproof.workflows.component.candidate import Candidate
 from uiproof.workflows.component.graph import COMPONENTS
 from uiproof.workflows.component.store import DETAILS, IMPORT_NAME, INDEX, PLAIN_NAME, Project, Version, Workspace
-from uiproof.workspace.targets import files_under
+from uiproof.workspace.listing import files_under
 
 MOST_LISTED = 100
 

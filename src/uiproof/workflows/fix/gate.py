@@ -16,10 +16,11 @@ from uiproof.verdict import Comparison, Verdict, count, quote
 from uiproof.workflows.fix.job import Job
 from uiproof.workflows.fix.sharing import MOST_BYSTANDERS
 from uiproof.workspace.edits import unified_diff
+from uiproof.workspace.page_files import why_not_a_page
 from uiproof.workspace.promotion import Change, StaleError
 from uiproof.workspace.protected import is_protected, is_source
 from uiproof.workspace.snapshot import Snapshot, display_name, path_named
-from uiproof.workspace.targets import LocalPage, why_not_a_page
+from uiproof.workspace.targets import LocalPage
 
 # Neither an unavailable browser nor a file that changed meanwhile is the model's doing, so the gate tries again itself.
 MOST_TRIES = 4

@@ -6,7 +6,8 @@ from uiproof.judge.cause.cascade import Declaration
 from uiproof.judge.cause.markup import Tag
 from uiproof.judge.cause.sources import Source
 from uiproof.judge.cause.stylesheets import declaration_at, declarations_in
-from uiproof.workflows.fix.patch import MOST_KINDS, Patch, Placer, Widths, selectors_of
+from uiproof.workflows.fix.patch import Patch, Widths
+from uiproof.workflows.fix.placing import MOST_KINDS, Placer, selectors_of
 from uiproof.workflows.fix.remedies import Remedy
 from uiproof.workspace.tags import MARKUP_SUFFIXES
 

@@ -11,7 +11,8 @@ from uiproof.judge.compare.inventory import Inventory, lost_between, take_invent
 from uiproof.judge.sweep import edge_of_failure, layout_starts, show_at
 from uiproof.judge.visit import Visit
 from uiproof.rules import Finding, Rule, content_clipped, control_obscured, page_overflow, text_overlap
-from uiproof.workflows.fix.patch import Patch, Placer, Widths, without_repeats
+from uiproof.workflows.fix.patch import Patch, Widths, without_repeats
+from uiproof.workflows.fix.placing import Placer
 from uiproof.workflows.fix.placing_in_apps import AppPlacer
 from uiproof.workflows.fix.remedies import Remedy, remedies_for, stacking_remedies
 from uiproof.workflows.fix.writing import Splice, splices_for, viewport_tag

@@ -10,9 +10,11 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from uiproof.suffixes import PAGE_SUFFIXES
+from uiproof.workspace.listing import files_under
+from uiproof.workspace.page_files import why_not_a_page
 from uiproof.workspace.protected import is_protected
 from uiproof.workspace.site import project_of, referenced_files
-from uiproof.workspace.targets import LocalPage, files_under, why_not_a_page
+from uiproof.workspace.targets import LocalPage
 
 # With more pages than this to judge for one file's sake, the repair is written into the page instead.
 MOST_BYSTANDERS = 25
