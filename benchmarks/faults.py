@@ -186,7 +186,11 @@ def faults_of(trial, before, clean_code, clean_files, code, printed):
     if "Traceback" in printed or "Exception" in printed or "Errno" in printed or (code and not printed.strip()):
         yield "no clear message"
     # Of two commands that write the same files, one rightly says that the other got there first.
-    if code in (0, 1) and code != clean_code and not re.search("changed during|BASELINE_CHANGED|already", printed):
+    if (
+        code in (0, 1)
+        and code != clean_code
+        and not re.search("changed during|BASELINE_CHANGED|CONFLICT|already", printed)
+    ):
         yield f"a false verdict ({code})"
     time.sleep(0.3)
     if left := psutil.wait_procs(trial.processes(), timeout=3)[1]:

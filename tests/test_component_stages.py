@@ -178,6 +178,8 @@ ROWS = '<p v-for="n in 9" :key="n">Row {{ n }}</p>'
             ),
             [],
         ),
+        (sfc('<a href="#main" class="sr-only focus:not-sr-only">Skip to content</a>'), []),
+        (sfc('<a href="#main" class="sr-only">Skip to content</a>'), [("error", "ROOT_INVISIBLE", 5)]),
         (
             sfc(
                 '<i class="relative inline-block">Help<b class="absolute bottom-20 -left-24 whitespace-nowrap">More about this</b></i>'
@@ -197,7 +199,7 @@ ROWS = '<p v-for="n in 9" :key="n">Row {{ n }}</p>'
         (sfc('<button v-if="1" @click="sav">Save</button>', "function save() {}"), [("warning", "COMPILE_WARNING", 5)]),
         (sfc('<Icon name="cart" />', 'import Icon from "@runtime-kit/Icon.v1";'), [("error", "JS_ERROR", 5)]),
     ],
-    ids=range(32),
+    ids=range(34),
 )
 def test_what_rendering_finds(judge, source, expected):
     assert found(judge(source)) == expected

@@ -18,6 +18,9 @@ from test_mcp import talk
 from vue import stored
 
 import uiproof
+from uiproof.designs import BlockedError
+from uiproof.workflows.design import state as states
+from uiproof.workflows.design.project import Project
 
 
 @pytest.fixture
@@ -220,6 +223,14 @@ def test_a_marker_is_not_proof(design, content, code):
     assert not design("status").completed
     report = design("finalize")
     assert (code in standing(report)[0], is_unfinished(report), report.status) == (True, True, "failed")
+
+
+def test_another_commands_write_is_not_taken_for_an_edit_by_hand(design):
+    design("run", reader)
+    earlier = Project(Path.cwd())
+    design.resolve(node="title", text="Port")
+    with pytest.raises(BlockedError, match="Someone else changed"):
+        states.load(earlier, *earlier.all_of("UI"))
 
 
 def test_a_later_edit_makes_it_stale_and_a_page_left_out_still_counts(design):

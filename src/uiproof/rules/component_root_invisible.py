@@ -1,7 +1,7 @@
 """The component has no root, or shows nothing (`component`).
 
 Every scenario must show something, so a dialog's schema opens it. It is only a warning if it shows and then goes, as
-a toast does, or if it is white on white.
+a toast does, or if it is white on white. A link that shows once it has the focus counts as shown.
 
 ```html
 <template><div v-if="open">Saved</div></template>

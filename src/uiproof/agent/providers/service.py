@@ -3,7 +3,6 @@
 import contextlib
 import inspect
 import json
-import os
 import re
 from collections.abc import AsyncIterator
 from typing import Any, cast
@@ -126,9 +125,12 @@ def _model_for(name: str, base_url: str | None, key: str | None, client: httpx2.
         given: dict[str, Any] = {"http_client": client} if takes_client else {}
         if not base_url and not key:
             return make(**given) if given else infer_provider(kind)
-        # A local endpoint often takes no key, but the clients insist on one.
-        given |= {"api_key": key or os.environ.get(f"{kind.partition('-')[0].upper()}_API_KEY") or "none"}
-        return make(**given | ({"base_url": base_url} if base_url else {}))
+        given |= {field: value for field, value in {"api_key": key, "base_url": base_url}.items() if value}
+        try:
+            return make(**given)
+        except exceptions.UserError:
+            # It has found no key in its own variable. A local endpoint often takes none, but the clients insist on one.
+            return make(**{"api_key": "none"} | given)
 
     kind = name.partition(":")[0]
     try:

@@ -94,6 +94,15 @@
     return endless.length > 0;
   };
 
+  // A skip link shows only to the keyboard. True if there was something to focus.
+  uiproof.showFocused = () => {
+    const control = frameElement().querySelector("a[href], button");
+    control?.focus({ preventScroll: true, focusVisible: true });
+    uiproof.stopAnimations();
+    uiproof.forgetLayout();
+    return document.activeElement === control;
+  };
+
   // A shape whose coordinates were computed from nothing is not drawn.
   uiproof.brokenShapes = () =>
     [...document.querySelectorAll("svg *")]

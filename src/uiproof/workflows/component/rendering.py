@@ -187,8 +187,9 @@ class Rendering:
             return None
 
         fault = await absence()
-        if fault and await tab.probe("showMidAnimation"):
-            fault = await absence()
+        for other_state in ("showMidAnimation", "showFocused"):
+            if fault and await tab.probe(other_state):
+                fault = await absence()
         if not fault:
             return True
         rule, finding = fault

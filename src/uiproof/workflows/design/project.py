@@ -86,6 +86,10 @@ class Project:
             raise InputError(f"{asset.id} is a {asset.kind}, not a {kind}.")
         return asset
 
+    def has_moved_on(self, asset: Asset) -> bool:
+        """Whether another command has replaced it since it was read. One that is writing now is waited for."""
+        return any(each.id == asset.id and each.hash != asset.hash for each in Project(self.root).manifest.assets)
+
     def all_of(self, kind: Kind) -> list[Asset]:
         return [asset for asset in self.manifest.assets if asset.kind == kind]
 

@@ -106,9 +106,15 @@ def read(project: Project, asset: Asset) -> State:
 
 def load(project: Project, asset: Asset) -> State:
     if (state := read(project, asset)).hash != asset.hash:
+        if project.has_moved_on(asset):
+            raise _conflict(asset)
         advice = "If that was meant, run `uiproof design add` on it with --kind UI."
         raise BlockedError("STATE_CHANGED", f"{asset.path} was edited outside uiproof.", advice)
     return state
+
+
+def _conflict(asset: Asset) -> BlockedError:
+    return BlockedError("REVISION_CONFLICT", f"Someone else changed {asset.path} meanwhile.", "Run it again.")
 
 
 def files_for(asset: Asset, state: State) -> Files:
@@ -124,7 +130,7 @@ def advance(project: Project, asset_id: str, base: State, edit: Callable[[State]
     def change() -> Files:
         asset = project.asset(asset_id, "UI")
         if (state := load(project, asset)).hash != base.hash:
-            raise BlockedError("REVISION_CONFLICT", f"Someone else changed {asset.path} meanwhile.", "Run it again.")
+            raise _conflict(asset)
         edit(state)
         made.append(state)
         return files_for(asset, state)
