@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import write
+from mcp import MCPError
 from playwright.sync_api import expect
 from test_mcp import talk
 from vue import DOT, WIDTH, replace, sfc
@@ -146,7 +147,8 @@ def test_an_agent_writes_through_the_gate_and_is_told_how_it_works(tool):
         assert (await say("validate_entity", component="A")).startswith("Result: passed\n")
         assert "<p>Bye</p>" in await say("get_component", component="A")
         assert (await say("get_component", component="B")).startswith("ERROR There is no component")
-        assert (await say("export_component", component="A", out="..")).startswith("ERROR There is no tool")
+        with pytest.raises(MCPError, match="There is no tool"):
+            await say("export_component", component="A", out="..")
 
     talk(conversation)
 
