@@ -91,7 +91,8 @@ CASES = {
 def peak_megabytes(operation, arguments):
     """Of the command and all that it starts, with shared memory counted once."""
     peak = 0
-    with psutil.Popen(words_for(operation, **arguments), stdout=subprocess.DEVNULL) as process:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(words_for(operation, **arguments), **quiet) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_full_info().pss for each in (process, *process.children(True))))

@@ -32,10 +32,13 @@ class Replayed:
 
 
 async def explored(survey: Survey, viewport: Viewport) -> Player:
-    async with survey.reopen(viewport) as visit:
-        player = await Player(visit.view.tab).begin()
-        await player.explore()
-        return player
+    """Once for a survey, however many candidates are compared with it."""
+    if viewport not in survey.explorations:
+        async with survey.reopen(viewport) as visit:
+            player = await Player(visit.view.tab).begin()
+            await player.explore()
+        survey.explorations[viewport] = player
+    return survey.explorations[viewport]
 
 
 async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, mended: bool) -> Replayed:

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from uiproof.browser.recording import Recording
 from uiproof.browser.tab import Tab
@@ -14,6 +15,9 @@ from uiproof.judge.inspection import Bench, Inspection, Judged
 from uiproof.judge.visit import Visit
 from uiproof.workspace.site import Site
 from uiproof.workspace.targets import LocalPage
+
+if TYPE_CHECKING:
+    from uiproof.judge.compare.replay import Player
 
 # Both versions are read at this page time, which is past the longest that loading and scrolling take.
 READING_MS = 12_000
@@ -29,6 +33,7 @@ class Survey(Inspection):
         self.inventories: dict[Viewport, Inventory] = {}
         # At the first width of each layout between the viewports.
         self.swept: dict[int, Inventory] = {}
+        self.explorations: dict[Viewport, Player] = {}
         self.recording = Recording()
         self.interactive = False
         self.has_dormant_content = False
