@@ -100,6 +100,8 @@ def test_a_variable_like_no_setting_is_named_and_stops_nothing(monkeypatch, capl
     write({"uiproof.toml": "root = 'site\\www'"})
     monkeypatch.setenv("UIPROOF_SERVICE_HOST", "a")
     assert (settings.load().root, "UIPROOF_SERVICE_HOST" in caplog.text) == (str(project / "site/www"), True)
+    settings.load()
+    assert caplog.text.count("UIPROOF_SERVICE_HOST") == 1
 
 
 def test_what_stands_around_a_component(tool):

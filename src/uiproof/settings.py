@@ -167,12 +167,12 @@ def _from_environment() -> dict[str, Any]:
     return values
 
 
-@cache
 def kind_of(model: str | None) -> str:
     """The provider's part of a model's name. A key is good for one kind alone."""
     return (model or "").partition(":")[0]
 
 
+@cache
 def _object_to(variable: str) -> None:
     """One that is like no setting stops nothing: CI scripts and Kubernetes make such names for their own ends."""
     import logging

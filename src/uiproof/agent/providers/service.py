@@ -19,6 +19,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from uiproof.agent.failures import Category, ModelError, category_of, too_long
 from uiproof.agent.messages import LONGEST_REPLY, REQUEST_SECONDS, Reply, Request, ToolCall, Usage
+from uiproof.settings import kind_of
 
 pydantic_ai.BANNER_ENABLED = False  # It calls home.
 
@@ -132,7 +133,7 @@ def _model_for(name: str, base_url: str | None, key: str | None, client: httpx2.
             # It has found no key in its own variable. A local endpoint often takes none, but the clients insist on one.
             return make(**{"api_key": "none"} | given)
 
-    kind = name.partition(":")[0]
+    kind = kind_of(name)
     try:
         return infer_model(name, provider_factory=provider)
     except ImportError:

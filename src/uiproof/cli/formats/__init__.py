@@ -2,9 +2,9 @@
 
 import importlib
 import os
-from pathlib import Path
 
 from uiproof.verdict import Diagnostic, Report, Verdict
+from uiproof.workspace.snapshot import relative_name
 
 FORMATS = ("sarif", "junit", "github")
 
@@ -30,7 +30,7 @@ def is_url(name: str) -> bool:
 
 def in_repository(name: str) -> str:
     """GitHub looks a path up from the top of the checkout, wherever the step runs."""
-    return Path(os.path.relpath(name, os.path.realpath(checkout() or os.curdir))).as_posix()
+    return relative_name(name, os.path.realpath(checkout() or os.curdir))
 
 
 def checkout() -> str | None:
