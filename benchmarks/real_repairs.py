@@ -11,7 +11,9 @@ from pathlib import Path
 
 import uiproof
 from uiproof.workflows.fix.batch import Batch
+from uiproof.workflows.fix.sharing import Sharing
 from uiproof.workspace.edits import unified_diff
+from uiproof.workspace.snapshot import Snapshot
 from uiproof.workspace.targets import find_pages
 
 
@@ -31,9 +33,9 @@ async def main(listing, folder=None):
                     Path(folder, f"{number}-{side}.jpg").write_bytes(pictures[0].image)
 
             check = await timed(checker.check(page.path))
-            batch = Batch(checker.bench, checker.turns, [page], keep)
+            batch = Batch(checker.bench, checker.turns, Snapshot(), [page], Sharing([page], []), keep)
             repair = await timed(batch.run(lambda: None))
-            after = batch.progress[page.path].after
+            after = batch.progress[page.name].after
             patch = unified_diff(batch.original.originals, batch.copy.changes).decode(errors="replace")
             mended.append(not after.retryable and all(error.code != "PAGE_OVERFLOW" for error in after.errors))
             clean.append(after.valid)
@@ -41,7 +43,7 @@ async def main(listing, folder=None):
             signs = [line[0] for line in patch.splitlines() if not line.startswith(("+++", "---"))]
             lengths += [max(signs.count("+"), signs.count("-"))] if patch else []
             print(number, page.name, "mended" if mended[-1] else "LEFT", f"{repair:.1f} s", file=sys.stderr)
-            for line in [*batch.progress[page.path].descriptions, *(error.text() for error in after.errors)]:
+            for line in [*batch.progress[page.name].descriptions, *(error.text() for error in after.errors)]:
                 print("   ", line, file=sys.stderr, flush=True)
             if folder:
                 Path(folder, f"{number}.diff").write_text(patch)

@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import loopback
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
@@ -105,36 +105,12 @@ def cli(*arguments, stdin="", **environment):
 
 @pytest.fixture
 def serve():
-    """Starts a loopback server. A route is text, (status, type, text), or a function that answers by itself."""
     servers = []
     closing = threading.Event()
 
     def serve(routes):
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                server.requests.append(self.path)
-                route = routes.get(self.path.partition("?")[0], (404, "text/html", "Not found"))
-                if callable(route):
-                    return route(self, closing)
-                status, kind, text = route if isinstance(route, tuple) else (200, "text/html", route)
-                self.send_response(status)
-                self.send_header("Content-Type", kind)
-                self.send_header("Access-Control-Allow-Origin", "*")
-                self.end_headers()
-                self.wfile.write(text.encode())
-                return None
-
-            def do_POST(self):
-                self.do_GET()
-
-            def log_message(self, *arguments):
-                pass
-
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        servers.append(server)
-        return server
+        servers.append(loopback.start(routes, closing))
+        return servers[-1]
 
     yield serve
     closing.set()

@@ -8,6 +8,7 @@ import pytest
 from conftest import cli, codes, page, write
 
 import uiproof
+from uiproof.browser.discover import find_browser
 
 WIDE = page('<table class="orders"><tr><td>Total</table>', ".orders { min-width: 480px }")
 FAINT = page("<p>Plain</p><aside class=ad><p>Faint</p></aside>", ".ad p { color: #bbb }")
@@ -144,3 +145,9 @@ def test_explain_and_doctor():
 
 def test_every_public_name_can_be_imported():
     assert [getattr(uiproof, name).__name__ for name in uiproof.__all__] == uiproof.__all__
+
+
+def test_a_browser_in_the_working_folder_can_be_named():
+    write({"index.html": page("<p>Seeds"), "mine": f'#!/bin/sh\nexec "{find_browser(None).path}" "$@"'})
+    Path("mine").chmod(0o755)
+    assert cli("check", "index.html", "--browser", "./mine").returncode == 0

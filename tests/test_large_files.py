@@ -45,3 +45,10 @@ def test_a_deep_file_is_refused(capsys, name, arguments):
 def test_deep_folders_are_refused(capsys):
     write({"a/" * 300 + "index.html": page("Hello")})
     assert "256 deep" in refusal(capsys, "a/a", CHECK)
+
+
+def test_a_huge_script_is_not_loaded(warm):
+    write({"index.html": page('<p>Seeds</p><script src="a.js"></script>'), "a.js": ""})
+    os.truncate("a.js", 2**30)
+    verdict = warm.check("index.html")
+    assert (verdict.status, verdict.errors[0].message) == ("unavailable", "a.js is larger than the limit of 128 MiB.")

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -39,9 +41,20 @@ def defined(module, name):
     return [number for node in found for number in numbers_in(node)]
 
 
+def table():
+    lines = (ROOT / "docs/limits.md").read_text(encoding="utf-8").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")[1:3]] for line in lines if line[:2] == "| "]
+    return [(what, limit) for what, limit in rows[1:] if limit]
+
+
+def test_every_row_has_a_trial():
+    listing = "import limits; print(*{trial.row for trial in limits.TRIALS}, sep='\\n')"
+    tried = subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT / "benchmarks", text=True)
+    assert sorted(tried.splitlines()) == sorted(what for what, _ in table())
+
+
 def test_the_table_of_limits_agrees_with_the_source():
-    rows = [line for line in (ROOT / "docs/limits.md").read_text(encoding="utf-8").splitlines() if line[:2] == "| "]
-    cells = [row.split("|")[2] for row in rows]
+    cells = [limit for _, limit in table()]
     values = [value for cell in cells for value in VALUE.findall(cell)]
     wrong = [
         (module, name, number)

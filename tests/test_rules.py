@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import codes, page
+from conftest import cli, codes, page, write
 
 from uiproof.cli.terminal import print_verdict
 from uiproof.rules import all_rules
@@ -113,3 +113,24 @@ def test_an_image_that_a_script_only_tried_is_no_error(check):
     body = "<p>AB</p><script>new Image().src = 'face.png'</script>"
     assert check(page(body)).status == "passed_with_warnings"
     assert not check(page(body, "p { background: url(face.png) }")).valid
+
+
+def test_many_harmless_touches_hide_no_overlap(check):
+    rows = "<div><b>*</b><span>Seeds that grow</span></div>" * 30 + "<div><b>Sold out</b><span>Tools</span></div>"
+    assert codes(check(page(rows, "div { position: relative } b { position: absolute; left: 0 }"))) == ["TEXT_OVERLAP"]
+
+
+def test_many_texts_over_their_boxes_hide_none_that_is_under_its_own(check):
+    css = """div { height: 40px; position: relative; background: #cde; width: 200px }
+    p { position: relative; width: 260px; margin: -30px 0 30px 80px } section:last-of-type div { z-index: 1 }"""
+    assert codes(check(page("<section><div></div><p>Seeds that grow in any garden</p></section>" * 9, css))) == [
+        "CONTENT_CLIPPED"
+    ]
+
+
+def test_a_flood_of_errors_that_do_not_count_hides_none_that_does():
+    late = "const all = Array.from({ length: 250 }, (_, n) => Promise.reject(new Error(n))); setTimeout(() => Promise.allSettled(all), 900)"
+    markup = f'<p>Seeds</p><script src="vendor.js"></script><script>{late}; setTimeout(() => null.rows, 500)</script>'
+    write({"index.html": page(markup), "vendor.js": "for (let n = 0; n < 250; n++) reportError(new Error(n))"})
+    write({"uiproof.toml": '[[ignore]]\ncode = "JS_ERROR"\npath = "vendor.js"'})
+    assert "reading 'rows'" in cli("check", "index.html").stdout

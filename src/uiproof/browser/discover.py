@@ -49,7 +49,9 @@ def install_command() -> str:
 
 
 def _program(name: str) -> str | None:
-    return shutil.which(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises for a user who has no home.
+    found = shutil.which(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises for a user who has no home.
+    # As a Path, ./chrome would lose its dot, and be looked for on the PATH.
+    return found and str(Path(found).absolute())
 
 
 def _playwright_downloads() -> list[Path]:

@@ -6,7 +6,7 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -69,6 +69,14 @@ class Message:
     silenced: bool = False
     # A framework caught it, and gave up on the component.
     caught: bool = False
+
+    def fits_among(self, others: Iterable["Message"]) -> bool:
+        """A flood from an ignored file, or of rejections that are handled later, must not crowd out what counts."""
+        return sum(other._source == self._source for other in others) < MOST_MESSAGES
+
+    @property
+    def _source(self) -> tuple[str, bool]:
+        return self.frames[0].url if self.frames else "", self.rejection
 
 
 def frames_of(stack: Json | None) -> list[Position]:
@@ -309,7 +317,7 @@ class Journal:
         message = Message(headline, _frames_in(text) or frames, **kind)
         self.error_count += 1
         entry = next((known for known, other in self.errors.items() if other == message), key)
-        if entry in self.errors or len(self.errors) < MOST_MESSAGES:
+        if entry in self.errors or message.fits_among(self.errors.values()):
             self.errors[entry], self._entries[key] = message, entry
             self._standing[entry] += 1
 
@@ -331,9 +339,10 @@ class Journal:
         error = next((argument for argument in event["args"] if argument.get("subtype") == "error"), None)
         if error and any(frame.function.partition("$")[0] in _CATCHERS for frame in callers[:2]):
             self._record(_printed(error), _printed(error), callers, caught=True)
-        elif len(self.console) < MOST_MESSAGES:
+        else:
             text = " ".join(_printed(argument).partition("\n    at ")[0] for argument in event["args"])
-            self.console.append(Message(text, callers))
+            if (message := Message(text, callers)).fits_among(self.console):
+                self.console.append(message)
 
 
 def _frames_in(stack: str) -> list[Position]:

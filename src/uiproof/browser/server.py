@@ -18,6 +18,8 @@ from uiproof.workspace.site import Site
 
 DOMAIN = "uiproof.localhost"
 IDLE_SECONDS = 5
+# The browser holds a script or a stylesheet in memory several times over.
+LARGEST_CODE = 128 * 2**20
 
 
 @dataclass
@@ -108,6 +110,8 @@ class _Handler(BaseHTTPRequestHandler):
             if self.command == "GET":
                 self.wfile.write(content)
         elif path := site.path(name):
+            if path.stat().st_size > LARGEST_CODE and self.headers.get("Sec-Fetch-Dest") in ("script", "style"):
+                return self._begin(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
             with path.open("rb") as file:
                 self._begin(HTTPStatus.OK, path.stat().st_size, {"Content-Type": kind})
                 if self.command == "GET":

@@ -1,9 +1,11 @@
 """Decides whether a page lacks something from another site that it needs, so that it cannot be judged."""
 
 import re
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from uiproof.browser.journal import Request
+from uiproof.browser.server import LARGEST_CODE
 from uiproof.errors import UnavailableError
 from uiproof.rules import View
 from uiproof.verdict import shorten
@@ -28,6 +30,11 @@ async def require_dependencies(view: View, *, blank: bool) -> None:
         if not request.main_frame:
             continue
         own = journal.is_own(request.url)
+        if own and view.tab.mount and request.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            message = (
+                f"{shorten(view.name_of(request.url), 200)} is larger than the limit of {LARGEST_CODE // 2**20} MiB."
+            )
+            raise UnavailableError("DEPENDENCY_UNAVAILABLE", message, "Split the file.")
         # The page's own files are its own fault, unless the network and not the server failed them.
         if own and (request.status or view.tab.mount or request.kind in ("WebSocket", "EventSource")):
             continue

@@ -172,7 +172,8 @@ class Runs:
         """Until a run has taken it in. Only the latest few stay."""
         make_ignored(self.state)
         (folder := self.state / "uploads").mkdir(exist_ok=True)
-        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MOST_UPLOADS]:
+        others = (path for path in folder.iterdir() if path.name != name)
+        for old in sorted(others, key=os.path.getmtime)[: 1 - MOST_UPLOADS]:
             old.unlink(missing_ok=True)
         write_whole(folder / name, content)
         return display_name(folder / name)

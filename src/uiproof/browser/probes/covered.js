@@ -68,12 +68,25 @@
     }
   }
 
-  function isLost(page, { text, cover, line }) {
-    // A covered control, and text under other text, are other rules' findings.
+  function mayBeLost(page, { text, cover }) {
+    // A covered control is another rule's finding.
     if (text.decorative || text.slanted || !text.reachable || closest(text.element, CONTROLS)) return false;
     const underBar = cover.fixed && !text.box.fixed;
-    if (!underBar && (putAway(page, text, cover) || uiproof.overlappedTexts().has(text))) return false;
+    return underBar || !putAway(page, text, cover);
+  }
+
+  function isLost(page, { text, cover, line }) {
+    // So is text under other text.
+    if (!(cover.fixed && !text.box.fixed) && uiproof.overlappedTexts().has(text)) return false;
     return isOnTop({ text, cover, line }) && !reasonToCover(page, cover, text.box);
+  }
+
+  // Pairs that agree in this are stacked alike, so a few hit tests stand for them all.
+  function stackingOf(page, { text, cover }) {
+    const shared = page.box(uiproof.commonAncestor(cover.element, text.element));
+    const layers = (box) => uiproof.between(box, shared).map(({ position, style }) => position + style.zIndex);
+    const order = cover.element.compareDocumentPosition(text.element);
+    return [kindOf(cover.element), layers(cover), order, kindOf(text.element), layers(text.box)].join(" ");
   }
 
   function isOnTop({ text, cover, line }) {
@@ -138,8 +151,8 @@
 
   uiproof.coveredText = () => {
     const page = layout();
-    const groups = groupBy(candidates(page), ({ text, cover }) => kindOf(cover.element) + kindOf(text.element));
-    const lost = groups
+    const suspects = candidates(page).filter((item) => mayBeLost(page, item));
+    const lost = groupBy(suspects, (item) => stackingOf(page, item))
       .map((group) => group.slice(0, LOOKS_PER_KIND).find((item) => isLost(page, item)))
       .filter(Boolean);
     const layerOf = ({ cover, text }) => uiproof.layerOver(page, cover.element, text.element);

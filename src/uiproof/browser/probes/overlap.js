@@ -3,6 +3,8 @@
   const { Text, Bands, layout, describe, kindOf, groupBy, defect, commonAncestor, holds } = uiproof;
   const { width, height, area, centre, intersection, stackOver, scrollsClear, reasonToCover } = uiproof;
   const MOST_PAIRS = 400;
+  // Only pairs that cross count against this, since only they take a hit test.
+  const LOOKS_PER_KIND = 20;
 
   // Within one scroller, texts keep their distance wherever it is scrolled; across two, only what shows now can meet.
   const regionOf = (text, other) =>
@@ -78,10 +80,8 @@
     return hidden < whole * 0.95 && !upper.box.fixed ? { how: "covered", upper, lower } : null;
   }
 
-  function candidatePairs(page) {
+  function* candidatePairs(page) {
     const bands = new Bands();
-    const pairs = [];
-    const perKind = new Map();
     for (const text of page.content.visibleTexts) {
       const met = new Set();
       for (const line of [...text.lines, ...text.gaps]) {
@@ -91,22 +91,28 @@
         for (const other of bands.touching({ ...rect, left: rect.left + 1.5, right: rect.right - 1.5 })) met.add(other);
         bands.add(rect, text);
       }
-      for (const other of met) {
-        const kind = kindOf(text.element) + kindOf(other.element);
-        perKind.set(kind, (perKind.get(kind) ?? 0) + 1);
-        if (perKind.get(kind) <= 20) pairs.push([other, text]);
-      }
-      if (pairs.length > MOST_PAIRS * 10) break;
+      if (met.size && isForReading(text)) for (const other of met) if (isForReading(other)) yield [other, text];
     }
-    return pairs;
   }
 
-  function judgePair(page, a, b) {
-    if ([a, b].some((text) => text.decorative || text.slanted)) return null;
-    // The same words twice in one place are a shadow or an outline effect.
-    if (a !== b && a.from() === b.from() && Math.abs(a.lines[0].left - b.lines[0].left) < a.em / 2) return null;
-    const [hit] = collisions(a, b);
-    if (!hit) return null;
+  const isForReading = (text) => (text.isForReading ??= !text.decorative && !text.slanted);
+
+  // The same words twice in one place are a shadow or an outline effect.
+  const isEcho = (a, b) => a !== b && a.from() === b.from() && Math.abs(a.lines[0].left - b.lines[0].left) < a.em / 2;
+
+  function* overlapping(page) {
+    const looks = new Map();
+    for (const [a, b] of candidatePairs(page)) {
+      const kind = (a.kind ??= kindOf(a.element)) + (b.kind ??= kindOf(b.element));
+      const [hit] = looks.get(kind) === LOOKS_PER_KIND || isEcho(a, b) ? [] : collisions(a, b);
+      if (!hit) continue;
+      looks.set(kind, (looks.get(kind) ?? 0) + 1);
+      const overlap = judgePair(page, a, b, hit);
+      if (overlap) yield overlap;
+    }
+  }
+
+  function judgePair(page, a, b, hit) {
     if (Boolean(a.box.fixed) !== Boolean(b.box.fixed)) {
       const [flowing, line, bar] = a.box.fixed
         ? [b, hit.other.rect, hit.word.rect]
@@ -135,11 +141,7 @@
     );
   }
 
-  const overlapsIn = (page) =>
-    (page.overlaps ??= candidatePairs(page)
-      .map(([a, b]) => judgePair(page, a, b))
-      .filter(Boolean)
-      .slice(0, MOST_PAIRS));
+  const overlapsIn = (page) => (page.overlaps ??= [...overlapping(page).take(MOST_PAIRS)]);
 
   uiproof.overlappedTexts = () => new Set(overlapsIn(layout()).map(({ lower }) => lower));
 
