@@ -144,6 +144,15 @@ def test_a_cut_off_answer_and_a_plan_that_proves_nothing_go_back(build):
         ),
         ({"src/App.jsx": APP.replace("</h1>", "</h1><button>Export</button>")}, "CONTROL_DEAD", "app/src/App.jsx:13:"),
         (
+            {
+                "src/App.jsx": APP.replace(
+                    "</h1>", "</h1><button onClick={() => setTip(<button>Undo</button>)}>Hide</button>"
+                )
+            },
+            "CONTROL_DEAD",
+            "app/src/App.jsx:13:",
+        ),
+        (
             {"src/App.jsx": APP.replace("</h1>", "</h1><button onClick={() => items.clear()}>Clear</button>")},
             "JS_ERROR",
             "app/src/App.jsx:13:",

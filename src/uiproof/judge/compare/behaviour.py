@@ -63,6 +63,8 @@ async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, m
         ]
         result.gained |= any(now.visible for _, now in parted)
         steps = [step for step in steps if all(step["target"] != was.step["target"] for was, _ in parted)]
+        if not steps:
+            break
         old, new = await together(_replayed(survey, viewport, steps) for survey in (before, after))
     return result
 

@@ -10,7 +10,7 @@ from uiproof.judge.inspection import Bench, Inspection, Judged, together
 from uiproof.judge.scenarios.player import AFTER_STEP_MS, Player
 from uiproof.judge.scenarios.script import FailRequest, RequiredPage, Scenario, Script
 from uiproof.judge.visit import Visit, view_of
-from uiproof.rules import Finding, Rule, console_error, js_error, required_text_missing
+from uiproof.rules import Finding, Rule, console_error, control_dead, js_error, required_text_missing
 from uiproof.verdict import Diagnostic, Picture, Target, Verdict, conclude, quote
 from uiproof.workspace.site import Site
 from uiproof.workspace.snapshot import digest
@@ -61,11 +61,14 @@ class _Part(Inspection):
                 return
             self.pressed.add(label)
             await tab.advance_by(AFTER_STEP_MS)
-            if errors := await js_error.judge(visit.view):
-                for error in errors:
-                    error.message = f"After a press of {quote(label)}: {error.message}"
-                await visit.report(js_error.RULE, errors)
-                return
+            # A press may also bring up controls that no state shows, as in a dialog or a notice.
+            for rule in (rule for rule in (js_error.RULE, control_dead.RULE) if rule in self.rules()):
+                assert rule.judge
+                if errors := await rule.judge(visit.view):
+                    for error in errors:
+                        error.message = f"After a press of {quote(label)}: {error.message}"
+                    await visit.report(rule, errors)
+                    return
 
     async def visit_of(self, tab: Tab) -> Visit:
         view = await view_of(tab, self.page, self.bench.ignores, offline=self.bench.pool.offline)
