@@ -31,11 +31,11 @@ class Edit:
     text: str
 
 
-def decoded(content: bytes, encoding_label: str) -> tuple[str, webencodings.Encoding]:
+def decoded(content: bytes, encoding_label: str, errors: str = "replace") -> tuple[str, webencodings.Encoding]:
     """As a browser reads a page's file: by its mark, else by a sheet's @charset, else in the page's encoding."""
     own = re.match(rb'@charset "(?!(?i:utf-16))([\w-]{1,40})";', content)
     encoding = (own and webencodings.lookup(own[1].decode())) or webencodings.lookup(encoding_label)
-    text, used = webencodings.decode(content, encoding or webencodings.UTF8)
+    text, used = webencodings.decode(content, encoding or webencodings.UTF8, errors)
     return text, used
 
 

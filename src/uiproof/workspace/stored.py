@@ -97,6 +97,10 @@ def write_whole(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        # A failed write names no file, and a failed open names the draft.
+        error.filename = display_name(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

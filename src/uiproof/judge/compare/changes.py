@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-import webencodings
-
 from uiproof.judge.compare.survey import Survey
 from uiproof.suffixes import SCRIPT_SUFFIXES, STYLE_SUFFIXES
+from uiproof.workspace.edits import decoded
 from uiproof.workspace.tags import MARKUP_SUFFIXES
 
 PAGE = ""
@@ -21,6 +20,7 @@ _HARMLESS = re.compile(
     r"|(?:max-)?width:(?:100%|auto|100vw|\d{3,}px)|height:auto|overflow(?:-[xy])?:auto|flex-shrink:1"
 )
 _SCRIPT = re.compile(r"<script\b[^<>]*>(.*?)</script>", re.IGNORECASE | re.DOTALL)
+_UNSURE_END = re.compile(r"</?script|<!--|-->", re.IGNORECASE)
 _TAKES_AWAY = re.compile(
     r"\b(?:remove|replace[CW])\w*(?=\s*\()|\b(?:hidden|display|visibility|opacity|style|classList|className|setAttribute)\b"
     r"|\b(?:(?:inner|outer)(?:HTML|Text)|textContent|nodeValue)(?=\s*=[^=])"
@@ -65,6 +65,15 @@ class Changes:
         return any(_unstyled(name, self.old.get(name)) != _unstyled(name, self.new.get(name)) for name in others)
 
     @property
+    def beyond_scripts(self) -> bool:
+        """Whether anything changed that shows with no script running."""
+        others = (name for name in self._names if not name.lower().endswith((".js", ".mjs")))
+        return any(
+            name != PAGE or _unscripted(self.old.get(name, "")) != _unscripted(self.new.get(name, ""))
+            for name in others
+        )
+
+    @property
     def styles_may_hide(self) -> bool:
         old, new = _style_parts(self.old), _style_parts(self.new)
         # A new selector is only as harmful as the declarations that come with it.
@@ -90,8 +99,8 @@ def _texts(survey: Survey) -> dict[str, str]:
     # A page in UTF-16 has a mark, and says nothing of the files that it loads.
     encoding = "utf-8" if encoding.lower().startswith("utf-16") else encoding
     return {
-        PAGE if name == page else posixpath.relpath(f"/{name}", posixpath.dirname(f"/{page}")): webencodings.decode(
-            content, encoding, errors="backslashreplace"
+        PAGE if name == page else posixpath.relpath(f"/{name}", posixpath.dirname(f"/{page}")): decoded(
+            content, encoding, "backslashreplace"
         )[0]
         for name, content in survey.files.items()
     }
@@ -100,6 +109,11 @@ def _texts(survey: Survey) -> dict[str, str]:
 def _unstyled(name: str, text: str | None) -> str | None:
     has_blocks = name == PAGE or name.lower().endswith(MARKUP_SUFFIXES)
     return "".join(_STYLE.sub("", text).split()) if text and has_blocks else text
+
+
+def _unscripted(markup: str) -> str:
+    """A script that may end elsewhere than it seems to stays in."""
+    return _SCRIPT.sub(lambda script: script[0] if _UNSURE_END.search(script[1]) else "<script></script>", markup)
 
 
 def _holds(texts: dict[str, str], text: str) -> bool:

@@ -43,7 +43,7 @@ async def lost_content(
     if not (loss := lost_between(owed, shown)):
         return []
     after, unscripted = surveys[1], Loss()
-    if mended and loss.texts:
+    if mended and loss.texts and changes.beyond_scripts:
         unscripted = lost_between(*await together(survey.without_scripts(viewport) for survey in surveys))
     async with after.reopen(viewport) as visit:
         player = await Player(visit.view.tab).begin()

@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from uiproof.designs import BlockedError, Blocker, PageSpec, PageStatus
-from uiproof.runs.store import FOLDER
+from uiproof.runs.store import FOLDER, make_ignored
 from uiproof.workflows.design import assets, markers
 from uiproof.workflows.design import state as states
 from uiproof.workflows.design.project import FORMAT_VERSION, Asset, Project, encoded
@@ -29,8 +29,8 @@ def remember(project: Project, asset: Asset, blockers: list[Blocker]) -> None:
         path = project.path(_attempt_file(asset))
         if not blockers:
             return path.unlink(missing_ok=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        project.path(f"{FOLDER}/.gitignore").write_bytes(b"*\n")
+        make_ignored(project.path(FOLDER))
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(encoded(_LastAttempt(FORMAT_VERSION, asset.hash, blockers)))
     return None
 
