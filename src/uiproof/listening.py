@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        # asyncio turns Nagle's algorithm off only where the protocol is named. With it on, each answer waits 40 ms.
+        return socket.socket(proto=socket.IPPROTO_TCP, fileno=socket.create_server(("127.0.0.1", port)).detach())
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on port {port}: {error}") from None
 

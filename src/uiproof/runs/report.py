@@ -3,6 +3,7 @@
 import base64
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -80,6 +81,7 @@ def _urgency(verdict: Verdict) -> tuple[int, bool]:
     return rank, not (verdict.applied if isinstance(verdict, Repair) else verdict.diagnostics)
 
 
+@cache
 def templates() -> "Environment":
     from jinja2 import Environment, PackageLoader
 

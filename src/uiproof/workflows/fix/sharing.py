@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import string
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -19,8 +20,8 @@ from uiproof.workspace.targets import LocalPage
 # With more pages than this to judge for one file's sake, the repair is written into the page instead.
 MOST_BYSTANDERS = 25
 GO_BETWEENS = (".css", ".js", ".mjs")
-# The last word of a name with its suffix, which is the same however the rest is spelt or encoded.
-_ENDING = re.compile(rb"(?<!\w)\w{0,200}+\.(?i:css|m?js|json|svg|x?html?)(?!\w)")
+_SUFFIX = re.compile(rb"\.(?i:css|m?js|json|svg|x?html?)(?!\w)")
+_WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 
 
 class Sharing:
@@ -82,10 +83,16 @@ def _index_of(project: Path) -> dict[bytes, set[Path]]:
     index: dict[bytes, set[Path]] = defaultdict(set)
     for file in files_under(project, (*PAGE_SUFFIXES, *GO_BETWEENS)):
         with contextlib.suppress(OSError):
-            for ending in set(_ENDING.findall(unquote_to_bytes(file.read_bytes().replace(b"\0", b"")))):
+            for ending in set(_endings(unquote_to_bytes(file.read_bytes().replace(b"\0", b"")))):
                 index[ending].add(file)
     return index
 
 
+def _endings(text: bytes) -> list[bytes]:
+    """The last word of each name with its suffix, which is the same however the rest is spelt or encoded."""
+    found = ((text[max(0, suffix.start() - 200) : suffix.start()], suffix[0]) for suffix in _SUFFIX.finditer(text))
+    return [before[len(before.rstrip(_WORD_BYTES)) :] + suffix for before, suffix in found]
+
+
 def _ending(name: str) -> bytes:
-    return next(reversed(_ENDING.findall(os.fsencode(name))), b"")
+    return next(reversed(_endings(os.fsencode(name))), b"")
