@@ -199,3 +199,40 @@ def test_what_slides_in_as_it_is_scrolled_to_is_not_lost(compare):
     body = f"<main><h1>News</h1><p id=box>Late story</p></main><script>{slide}</script>"
     css = "#box { margin: 1500px 0 300px; transform: translateX(400%) } #box.in { transform: none }"
     assert codes(compare(page(body, css), page(body, css + "main { overflow-x: clip }"))) == []
+
+
+def keypad(script, key='<button class="key" data-key="{0}">{0}</button>'):
+    keys = "".join(key.format(letter) for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    return page(f'<p id="typed">Nothing yet</p><div id="pad">{keys}</div><script>{script}</script>')
+
+
+EACH_KEY = keypad("for (const key of pad.children) key.onclick = () => typed.textContent = 'Key' + key.dataset.key")
+WHOLE_PAD = keypad(
+    "pad.onclick = ({ target }) => { if (target.dataset.key) typed.textContent = 'Key' + target.dataset.key }"
+)
+INLINE = keypad("", """<button class="key" onclick="typed.textContent = 'Key{0}'">{0}</button>""")
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new"),
+    [
+        (EACH_KEY, "of pad.children", "of [...pad.children].slice(0, -1)"),
+        (EACH_KEY, 'data-key="Z"', 'data-key="Y"'),
+        (WHOLE_PAD, "if (target.dataset.key)", "if (target.dataset.key < 'Z')"),
+        (INLINE, "typed.textContent = 'KeyZ'", ""),
+    ],
+    ids=["listener", "attribute", "delegated", "inline"],
+)
+def test_the_last_of_many_alike_controls_may_not_break(compare, before, old, new):
+    verdict = compare(before, before.replace(old, new))
+    assert [error.code for error in verdict.errors] == ["BEHAVIOUR_CHANGED"]
+    assert 'Pressing "Z"' in verdict.errors[0].message
+
+
+def test_many_alike_controls_may_be_wired_in_another_way(compare):
+    assert compare(INLINE, WHOLE_PAD).grade == "clean"
+
+
+def test_controls_past_the_limit_are_counted(compare, monkeypatch):
+    monkeypatch.setattr("uiproof.judge.compare.replay.MOST_STEPS", 8)
+    assert compare(INLINE, WHOLE_PAD).summary.endswith("; 14 controls not tried")

@@ -7,20 +7,25 @@ from limit_trials.kit import PAGE, put, report_of, run, trial
 LINK = '<link rel="stylesheet" href="site.css">'
 
 
-def last_button_dies(buttons, filler=0):
+def last_button_dies(buttons, filler=0, *, inline=False):
+    """Inline, its own handler changes. Otherwise the function does that all the buttons call."""
     markup = PAGE + '<p id="said">Nothing yet</p>' + "<i></i>" * filler
-    markup += "".join(
-        f'<p><button class="b{n}" onclick="said.textContent = \'Pressed {n}\'">Press {n}</button>'
-        for n in range(buttons)
-    )
+    markup += "".join(f'<p><button class="b{n}" onclick="say({n})">Press {n}</button>' for n in range(buttons))
+    markup += "<script>function say(n) { said.textContent = 'Pressed ' + n }</script>"
     put("before.html", markup)
-    put("index.html", markup.replace(f"said.textContent = 'Pressed {buttons - 1}'", "void 0"))
+    change = (f"say({buttons - 1})", "void 0") if inline else ("{ said", f"{{ if (n < {buttons - 1}) said")
+    put("index.html", markup.replace(*change))
     return run("compare", "before.html", "index.html", "--offline")
 
 
-STEPS = "Steps that `compare` replays"
-trial(STEPS, "buttons, of which the last dies", 38, 1000, None, "BEHAVIOUR_CHANGED")(last_button_dies)
-trial(STEPS, "the same among 8,000 elements", 4, 1000, None, "BEHAVIOUR_CHANGED")(lambda n: last_button_dies(n, 8000))
+STEPS, CHANGED = "Steps that `compare` replays", "BEHAVIOUR_CHANGED"
+trial(STEPS, "buttons, of which the last dies", 115, 1000, "controls not tried", CHANGED)(last_button_dies)
+trial(STEPS, "the same among 8,000 elements", 12, 1000, "controls not tried", CHANGED)(
+    lambda n: last_button_dies(n, 8000)
+)
+trial(STEPS, "buttons, and the last one's handler goes", 115, 1000, CHANGED, CHANGED)(
+    lambda n: last_button_dies(n, inline=True)
+)
 
 
 def wide_blocks(count):

@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import contextlib
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Mapping
 from typing import Any, TypeVar
 
 from uiproof.browser import scripts
@@ -143,26 +143,30 @@ class Tab:
         self.journal.requests.clear()
         self.journal.navigations = 0
 
-    async def listeners(self) -> list[Json]:
-        """The page's event listeners, on the window and on every node."""
+    async def listeners(self, *, handlers: bool = False) -> list[Json]:
+        """The page's event listeners, on the window and on every node. With `handlers`, each holds its source text."""
         found = []
+        # The protocol describes handlers only for an object that is in a group.
+        group = {"objectGroup": "listeners"} if handlers else {}
         for name in ("window", "document"):
-            handle = _result(await self.session.send("Runtime.evaluate", expression=name))["objectId"]
+            handle = _result(await self.session.send("Runtime.evaluate", expression=name, **group))["objectId"]
             reply = await self.session.send("DOMDebugger.getEventListeners", objectId=handle, depth=-1, pierce=True)
             found += reply["listeners"]
         return found
 
-    async def probe_nodes(self, name: str, backend_ids: Iterable[int]) -> None:
-        """Call a probe with nodes that the protocol has named."""
+    async def probe_nodes(self, name: str, values: Mapping[int, object]) -> None:
+        """Call a probe with a list of values, and then the node of each. The keys are the protocol's backend ids."""
         context = await self._context()
         nodes = [
-            self.session.send("DOM.resolveNode", backendNodeId=each, executionContextId=context) for each in backend_ids
+            self.session.send("DOM.resolveNode", backendNodeId=each, executionContextId=context) for each in values
         ]
         # A node in a frame of another origin has no handle here, and one that has just gone has none at all.
-        found = [
-            node["object"] for node in await asyncio.gather(*nodes, return_exceptions=True) if isinstance(node, dict)
-        ]
-        handles = [{"objectId": each["objectId"]} for each in found if "objectId" in each]
+        found = {
+            node["object"]["objectId"]: value
+            for node, value in zip(await asyncio.gather(*nodes, return_exceptions=True), values.values(), strict=True)
+            if isinstance(node, dict) and "objectId" in node["object"]
+        }
+        handles = [{"value": list(found.values())}, *({"objectId": each} for each in found)]
         call = {"functionDeclaration": f"uiproof.{name}", "executionContextId": context, "arguments": handles}
         _result(await self.session.send("Runtime.callFunctionOn", **call))
 

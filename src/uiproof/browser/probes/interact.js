@@ -15,7 +15,8 @@
     month: "2030-06",
     "datetime-local": "2030-06-15T14:30",
   };
-  const listening = new WeakSet();
+  // For each element that listens for a press, a digest of its handlers.
+  const listening = new WeakMap();
   const firstSeen = new Map();
   let notices = [];
   let turn = 0;
@@ -49,21 +50,33 @@
     (element.fitsSelector("a[href^='#']") ||
       (element.type === "submit" && Boolean(element.form?.fitsSelector(":invalid:not([novalidate])"))));
 
-  function signature(element) {
-    const names = uiproof.namesOf(element);
-    const twins = everyElement().filter(
-      (other) => other.localName === element.localName && uiproof.namesOf(other)[0] === names[0],
-    );
-    return {
+  function signatures(elements) {
+    const tags = new Set(elements.map((element) => element.localName));
+    const [twins, places] = [new Map(), new Map()];
+    for (const element of everyElement().filter((each) => tags.has(each.localName))) {
+      const key = `${element.localName} ${uiproof.namesOf(element)[0]}`;
+      places.set(element, twins.get(key) ?? 0);
+      twins.set(key, places.get(element) + 1);
+    }
+    return elements.map((element) => ({
       role: roleOf(element),
       tag: element.localName,
-      names,
+      names: uiproof.namesOf(element),
       context: contextOf(element),
-      place: twins.indexOf(element),
+      place: places.get(element),
       native: isNative(element),
       label: uiproof.labelOf(element).replace(/\s+/g, " ").slice(0, 60) || uiproof.shortName(element),
-    };
+    }));
   }
+
+  const wiringOf = (element) => ({
+    handlers: listening.get(element) ?? 0,
+    attributes: element
+      .getAttributeNames()
+      .filter((name) => name !== "style")
+      .map((name) => `${name}=${element.getAttribute(name)}`)
+      .join(" "),
+  });
 
   function find(wanted) {
     let [best, bestScore] = [null, 0];
@@ -107,9 +120,9 @@
       return String(+(low + Math.round(((high - low) * (uses % 2 ? 0.137 : 0.71)) / step) * step).toFixed(6));
     }
     // A word from the page gives a search or a filter something to find.
-    const words = layout().content.visibleTexts.flatMap(
+    const words = (layout().searchWords ??= layout().content.visibleTexts.flatMap(
       (text) => text.node.data.match(/\p{Lu}\p{L}{3,}|\p{Lo}{2}/gu) ?? [],
-    );
+    ));
     return words[Math.floor(words.length * 0.75)]?.toLowerCase() ?? "Sample";
   }
 
@@ -184,7 +197,8 @@
   let previous = null;
 
   Object.assign(uiproof, {
-    markListening: (...elements) => elements.forEach((element) => listening.add(element)),
+    markListening: (digests, ...elements) =>
+      elements.forEach((element, index) => listening.set(element, digests[index])),
 
     // Leaving the page would end the replay, so it is noted and stopped.
     stayOnPage() {
@@ -205,6 +219,16 @@
     },
 
     hasInteractions: () => choices().length > 0,
+
+    // For each control that a script may answer: a step that uses it, and what ties it to the scripts.
+    listControls() {
+      const controls = choices().filter((element) => !isNative(element));
+      return signatures(controls).map((target, index) => {
+        const [element, field] = [controls[index], target.role === "field"];
+        const step = { target, action: field ? "fill" : "press", value: field ? sampleFor(element, 1) : "" };
+        return { step, wiring: wiringOf(element) };
+      });
+    },
 
     // Picks a step and takes it: in round 1 presses alone, in round 2 fields first and then presses again.
     // What has just appeared goes first, so that a menu or dialog is used while it is open. Null when nothing is left.
@@ -249,7 +273,7 @@
       const { element, field, key, kind } = chosen;
       const typed = field && element.localName === "input" && usesOf(key) === 1;
       const step = {
-        target: signature(element),
+        target: signatures([element])[0],
         action: typed ? "enter" : field ? "fill" : "press",
         value: field && !typed ? sampleFor(element, turn) : "",
       };

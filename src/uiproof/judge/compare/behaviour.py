@@ -9,6 +9,7 @@ from uiproof.browser.viewport import Viewport
 from uiproof.judge.compare.inventory import swapped_figures
 from uiproof.judge.compare.replay import Effect, Player
 from uiproof.judge.compare.survey import Survey
+from uiproof.judge.compare.untried import steps_for_untried
 from uiproof.judge.inspection import together
 from uiproof.verdict import quote
 
@@ -25,10 +26,12 @@ VERBS = {
 @dataclass
 class Replayed:
     before: Player
-    after: Player | None = None
+    after: Player
     difference: str | None = None
     # Something now happens that did not.
     gained: bool = False
+    # Controls that the change may have broken, and for which no step was left.
+    untried: int = 0
 
 
 async def explored(survey: Survey, viewport: Viewport) -> Player:
@@ -41,31 +44,42 @@ async def explored(survey: Survey, viewport: Viewport) -> Player:
     return survey.explorations[viewport]
 
 
-async def replay_on_both(before: Survey, after: Survey, viewport: Viewport, *, mended: bool) -> Replayed:
-    result = Replayed(await explored(before, viewport))
-    old = result.before
-    steps = [effect.step for effect in old.effects]
-    result.after = new = await _replayed(after, viewport, steps)
-    leeway = _leeway(old, new, mended=mended)
-    working = {_name(effect) for effect in old.effects if effect.appeared or effect.vanished or effect.notices}
-    for _ in range(MOST_PASSES):
-        for was, now in zip(old.effects, new.effects, strict=True):
-            if _may_differ(was, now, working, mended=mended):
+async def replay_on_both(
+    before: Survey, after: Survey, viewport: Viewport, *, mended: bool, rescripted: bool
+) -> Replayed:
+    async def on_both(steps: Sequence[Json]) -> Sequence[Player]:
+        return await together(_replayed(survey, viewport, steps) for survey in (before, after))
+
+    async def difference_between(old: Player, new: Player) -> str | None:
+        steps = [effect.step for effect in old.effects]
+        working.update(_name(effect) for effect in old.effects if effect.appeared or effect.vanished or effect.notices)
+        for _ in range(MOST_PASSES):
+            pairs = list(zip(old.effects, new.effects, strict=True))
+            for was, now in pairs:
+                if _may_differ(was, now, working, mended=mended):
+                    break
+                if difference := _difference(was, now, leeway):
+                    return f"{VERBS[was.step['action']]} {quote(was.step['target']['label'], 30)} {difference}"
+            else:
                 break
-            if difference := _difference(was, now, leeway):
-                result.difference = f"{VERBS[was.step['action']]} {quote(was.step['target']['label'], 30)} {difference}"
-                return result
-        else:
-            break
-        # From here on the versions are rightly in different states, so both start again without such steps.
-        parted = [
-            pair for pair in zip(old.effects, new.effects, strict=True) if _may_differ(*pair, working, mended=mended)
-        ]
-        result.gained |= any(now.visible for _, now in parted)
-        steps = [step for step in steps if all(step["target"] != was.step["target"] for was, _ in parted)]
-        if not steps:
-            break
-        old, new = await together(_replayed(survey, viewport, steps) for survey in (before, after))
+            # From here on the versions are rightly in different states, so both start again without such steps.
+            parted = [pair for pair in pairs if _may_differ(*pair, working, mended=mended)]
+            result.gained |= any(now.visible for _, now in parted)
+            steps = [step for step in steps if all(step["target"] != was.step["target"] for was, _ in parted)]
+            if not steps:
+                break
+            old, new = await on_both(steps)
+        return None
+
+    old = await explored(before, viewport)
+    sample = [effect.step for effect in old.effects]
+    new = await _replayed(after, viewport, sample)
+    result, leeway, working = Replayed(old, new), _leeway(old, new, mended=mended), set[str]()
+    result.difference = await difference_between(old, new)
+    used = (step for step in sample if step["action"] not in ("wait", "key"))
+    if not result.difference and (rest := steps_for_untried(old.controls, new.controls, used, rescripted=rescripted)):
+        result.difference = await difference_between(*await on_both(rest[: old.budget]))
+        result.untried = len(rest[old.budget :])
     return result
 
 

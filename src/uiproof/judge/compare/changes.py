@@ -74,6 +74,13 @@ class Changes:
         )
 
     @property
+    def rescripted(self) -> bool:
+        """Whether a script changed, or a file that one may read."""
+        if any(name != PAGE and not name.lower().endswith(STYLE_SUFFIXES) for name in self._names):
+            return True
+        return _scripts(self.old) != _scripts(self.new)
+
+    @property
     def styles_may_hide(self) -> bool:
         old, new = _style_parts(self.old), _style_parts(self.new)
         # A new selector is only as harmful as the declarations that come with it.

@@ -16,7 +16,7 @@ from uiproof.judge.compare.survey import Survey
 from uiproof.judge.compare.swallowed import still_thrown
 from uiproof.judge.inspection import NOT_THE_PAGE, together
 from uiproof.rules import Rule, behaviour_changed, content_lost, empty_diff, layout_regressed, outside_url_added
-from uiproof.verdict import Comparison, Diagnostic, Grade, Verdict, conclude, extend, quote
+from uiproof.verdict import Comparison, Diagnostic, Grade, Verdict, conclude, count, extend, quote
 
 GRADES: dict[Grade, str] = {
     "better": "fewer errors and nothing worse",
@@ -34,6 +34,7 @@ class Judgement:
         broken = ("JS_ERROR", "RESOURCE_FAILED", "BLANK_PAGE", "PAGE_UNRESPONSIVE")
         self._mended = before.errors_of(*broken) > after.errors_of(*broken)
         self._gained = False
+        self._untried = 0
 
     @property
     def is_empty(self) -> bool:
@@ -85,6 +86,7 @@ class Judgement:
             grade = "no_worse" if grade == "clean" else grade
         verdict = conclude(own.target, profiles.VERSION, [*found, *regressions, *own.diagnostics], ignored=own.ignored)
         verdict.summary += f": {GRADES[grade]}" if grade in GRADES else ""
+        verdict.summary += f"; {count(self._untried, 'control')} not tried" if self._untried else ""
         return extend(verdict, Comparison, grade=grade, errors_before=len(before.judged.verdict.errors))
 
     def _added_addresses(self) -> list[Diagnostic]:
@@ -133,10 +135,11 @@ class Judgement:
             found.append(self._diagnostic(content_lost.RULE, viewport, message))
         scripted = before.site.app or any("<script" in text.lower() for text in changes.old.values())
         if changes.beyond_styles and (before.interactive or scripted):
-            replayed = await replay_on_both(before, after, viewport, mended=self._mended)
+            replayed = await replay_on_both(before, after, viewport, mended=self._mended, rescripted=changes.rescripted)
             self._gained |= replayed.gained
+            self._untried = max(self._untried, replayed.untried)
             owed = replayed.before.uncovered
-            if replayed.after and not lost_between(owed, replayed.after.reached):
+            if not lost_between(owed, replayed.after.reached):
                 shown = replayed.after.reached
             if replayed.difference:
                 found.append(self._diagnostic(behaviour_changed.RULE, viewport, replayed.difference))

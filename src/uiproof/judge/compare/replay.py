@@ -1,6 +1,7 @@
 """Uses a page step by step, and records what a person would see happen."""
 
 import asyncio
+import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -56,6 +57,8 @@ class Player:
     def __init__(self, tab: Tab) -> None:
         self.effects: list[Effect] = []
         self.first = self.reached = self._now = Inventory()
+        # The controls that the page starts with.
+        self.controls: list[Json] = []
         self._tab = tab
         self._dormant: dict[int, str | None] = {}
         self._marked: set[int] = set()
@@ -69,10 +72,15 @@ class Player:
         await tab.advance_to(READING_MS)
         await tab.probe("stayOnPage")
         self._dormant = dict(await tab.probe("dormant"))
-        await self._mark_listeners()
+        await self._mark_listeners(handlers=True)
+        self.controls = await tab.probe("listControls")
         self._timers = await tab.repeating_timers()
         self.first = self.reached = self._now = await take_inventory(tab, with_paint=True)
         return self
+
+    @property
+    def budget(self) -> int:
+        return max(FEWEST_STEPS, min(MOST_STEPS, ELEMENT_READINGS // max(1, self.first.elements)))
 
     @property
     def uncovered(self) -> Inventory:
@@ -87,7 +95,7 @@ class Player:
 
     async def explore(self, *, thorough: bool = False, until: Callable[[Inventory], bool] = lambda _: False) -> None:
         """Choose the steps. A thorough search tries every twin, and keeps on with a control that keeps showing more."""
-        budget = max(FEWEST_STEPS, min(MOST_STEPS, ELEMENT_READINGS // max(1, self.first.elements))) * (1 + thorough)
+        budget = self.budget * (1 + thorough)
         for round_number in (1, 2):
             repeats = 0
             while len(self.effects) < budget * round_number / 2 and not until(self.reached):
@@ -181,12 +189,14 @@ class Player:
         )
         tab.journal.dialogs.clear()
 
-    async def _mark_listeners(self) -> None:
-        listeners = await self._tab.listeners()
+    async def _mark_listeners(self, *, handlers: bool = False) -> None:
+        listeners = await self._tab.listeners(handlers=handlers)
         self._hears_keys |= any(listener["type"].startswith("key") for listener in listeners)
-        nodes = {
-            each["backendNodeId"] for each in listeners if each["type"] in POINTER_EVENTS and "backendNodeId" in each
-        }
-        if new := sorted(nodes - self._marked)[:MOST_LISTENING]:
-            await self._tab.probe_nodes("markListening", new)
+        digests: dict[int, int] = {}
+        for each in listeners:
+            if each["type"] in POINTER_EVENTS and (node := each.get("backendNodeId")):
+                source = f"{each['type']} {each.get('handler', {}).get('description')!a}"
+                digests[node] = zlib.crc32(source.encode(), digests.get(node, 0))
+        if new := sorted(digests.keys() - self._marked)[:MOST_LISTENING]:
+            await self._tab.probe_nodes("markListening", {node: digests[node] for node in new})
             self._marked.update(new)
