@@ -167,7 +167,7 @@ def test_a_cut_off_answer_and_a_plan_that_proves_nothing_go_back(build):
         ({"src/app.css": "h1 { color: #123 }\n.tip { width: 340px }"}, "PAGE_OVERFLOW", "app/src/app.css:2:"),
         ({"src/app.css": "h1 { color: #123 }\n.tip { color: #ccc }"}, "LOW_CONTRAST", "app/src/app.css:2:"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_the_review_points_into_the_source(build, changes, code, place):
     report, _ = build(files(changes), fix_rounds=0)

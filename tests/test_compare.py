@@ -236,3 +236,43 @@ def test_many_alike_controls_may_be_wired_in_another_way(compare):
 def test_controls_past_the_limit_are_counted(compare, monkeypatch):
     monkeypatch.setattr("uiproof.judge.compare.replay.MOST_STEPS", 8)
     assert compare(INLINE, WHOLE_PAD).summary.endswith("; 14 controls not tried")
+
+
+SAME_ON_EACH_VISIT = {
+    "address": "out.textContent = location.href",
+    "alert": "alert(location.origin)",
+    "share link": "out.innerHTML = `<a href='https://a.example/?u=${encodeURIComponent(location.href)}'>Share</a>`",
+    "download": "Object.assign(document.createElement('a'), { href: blob('Hi'), download: 'notes.txt' }).click()",
+    "frame": "out.innerHTML = `<iframe src='${blob('Hi')}'></iframe>`",
+    "uuid": "out.textContent = crypto.randomUUID()",
+    "key": "out.textContent = crypto.getRandomValues(new Uint32Array(2)).join(' ')",
+    "smooth scroll": "scrollTo({ top: 2500, behavior: 'smooth' }); out.textContent = scrollY",
+}
+
+
+def pressed_to(action):
+    """The page does it once as it loads, if it only draws something."""
+    script = f"const blob = (text) => URL.createObjectURL(new Blob([text])); go.onclick = () => {{ {action} }}"
+    script += "; go.click()" * ("innerHTML" in action)
+    css = "body { height: 4000px } #out { overflow-wrap: anywhere }"
+    return page(f"<button id=go>Go on</button><p id=out>Nothing yet</p><script>{script}</script>", css)
+
+
+@pytest.mark.parametrize("action", SAME_ON_EACH_VISIT.values(), ids=SAME_ON_EACH_VISIT)
+def test_what_differs_from_visit_to_visit_is_no_change(compare, action):
+    assert codes(compare(pressed_to(action), pressed_to(f"void 0; {action}"))) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("address", "href", "href + '?page=2'"), ("download", "notes.txt", "undefined"), ("smooth scroll", "2500", "250")],
+)
+def test_a_change_beside_what_differs_from_visit_to_visit_is_seen(compare, name, old, new):
+    changed, action = SAME_ON_EACH_VISIT[name].replace(old, new), SAME_ON_EACH_VISIT[name]
+    assert codes(compare(pressed_to(changed), pressed_to(action))) == ["BEHAVIOUR_CHANGED"]
+
+
+@pytest.mark.parametrize(("asked_for", "grade"), [("gone.js", "no_worse"), ("other.js", "worse")])
+def test_a_file_that_both_folders_lack_is_no_new_fault(compare, asked_for, grade):
+    before = page('<h1>News</h1><script src="gone.js"></script>')
+    assert compare(before, before.replace("gone.js", asked_for).replace("</h1>", "</h1><p>More</p>")).grade == grade

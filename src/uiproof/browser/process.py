@@ -33,6 +33,8 @@ FLAGS = (
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
+    # A smooth scroll runs in real time, so it would end at another step on each visit.
+    "--disable-smooth-scrolling",
     # Lazy images load at once, so that a broken or oversized one is seen wherever it is.
     "--blink-settings=lazyLoadEnabled=false,defaultTextEncodingName=utf-8",
     # Nothing may call home.

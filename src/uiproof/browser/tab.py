@@ -112,9 +112,9 @@ class Tab:
         return int(_result(reply).get("value", 0))
 
     async def pin_date(self, epoch_ms: int) -> None:
-        """Start the page's clock at this date. Call it before loading."""
+        """Start the page's clock at this date, and make its keys the same on each visit. Call it before loading."""
         added = await self.session.send(
-            "Page.addScriptToEvaluateOnNewDocument", source=f"{_CLOCK}?.startAt({epoch_ms})"
+            "Page.addScriptToEvaluateOnNewDocument", source=f"{_CLOCK}?.repeatFrom({epoch_ms})"
         )
         self.resets.append(("Page.removeScriptToEvaluateOnNewDocument", added))
 

@@ -59,7 +59,6 @@
 
     const clock = {
       epoch: Date.now(),
-      startAt: (epoch) => void (clock.epoch = epoch),
       requested: false,
       draws: false,
       get busy() {
@@ -171,11 +170,25 @@
 
   // The same numbers on every visit (a 32-bit xorshift).
   let seed = 0x9e3779b9;
-  Math.random = () => {
+  const draw = () => {
     seed ^= seed << 13;
     seed ^= seed >>> 17;
     seed ^= seed << 5;
-    return (seed >>> 0) / 2 ** 32;
+    return seed >>> 0;
+  };
+  Math.random = () => draw() / 2 ** 32;
+
+  // For two versions that are to be compared. Elsewhere a page may send its keys to a real server, so they stay secret.
+  clock.repeatFrom = (epoch) => {
+    clock.epoch = epoch;
+    follow(Crypto.prototype, ["getRandomValues"], (array) => {
+      const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+      bytes.set(bytes.map(draw));
+      return array;
+    });
+    // The version digit is kept, and the variant is always 8.
+    const digit = (old, place) => (place === 14 ? old : place === 19 ? "8" : (draw() % 16).toString(16));
+    follow(Crypto.prototype, ["randomUUID"], (id) => id.replace(/\w/g, digit));
   };
 
   // Replaces each method by one that passes its result through `after`.

@@ -205,15 +205,14 @@
       globalThis.navigation?.addEventListener("navigate", (event) => {
         if (event.destination.sameDocument) return;
         const [from, to] = [location.href, event.destination.url].map((url) => new URL(url));
-        notices.push(
-          `goes to ${to.pathname === from.pathname ? "this page" : to.pathname.split("/").at(-1)}${to.search}`,
-        );
+        const file = to.protocol === "blob:" ? event.downloadRequest || "a new file" : to.pathname.split("/").at(-1);
+        notices.push(`goes to ${to.pathname === from.pathname ? "this page" : file}${to.search}`);
         event.preventDefault();
       });
     },
 
-    takeNotices() {
-      const taken = notices;
+    takeNotices(dialogs) {
+      const taken = [...dialogs.map((text) => `says ${text}`), ...notices].map(uiproof.placeless);
       notices = [];
       return taken;
     },

@@ -12,6 +12,7 @@
     hash,
     readText,
     otherWords,
+    placeless,
     readPicture,
     readControl,
     readOptions,
@@ -105,7 +106,9 @@
     const extent = (side, pick) => lines.reduce((most, line) => pick(most, line[side]), lines[0]?.[side] ?? 0);
     const counts = ({ id }) => !uiproof.isChangeable(uiproof.element(id));
     return {
-      pieces: pieces.filter(counts),
+      pieces: pieces
+        .filter(counts)
+        .map((piece) => ({ ...piece, seen: placeless(piece.seen), trapped: placeless(piece.trapped) })),
       things: things.filter((thing) => thing.usable && counts(thing)),
       fingerprint: uiproof.fingerprint(page),
       paint: withPaint ? paint(page) : 0,

@@ -1,6 +1,6 @@
 // The pictures and controls that a person can see and use, and how well.
 {
-  const { numberOf, closest, area, shareInside, effects, banished } = uiproof;
+  const { numberOf, closest, area, shareInside, effects, banished, placeless } = uiproof;
 
   const PICTURES = "img, svg, canvas, video, audio[controls], iframe, object, embed, progress, meter";
 
@@ -14,7 +14,8 @@
 
   const present = (box) =>
     box.reachable && !effects(box).veiled && !effects(box).slit && !banished(box) && box.opacity > 0.25;
-  const fileOf = (url) => (url.startsWith("data:") ? `data:${hash([url])}` : url.split(/[?#]/)[0].split("/").at(-1));
+  const fileOf = (url) =>
+    url.startsWith("data:") ? `data:${hash([url])}` : placeless(url).split(/[?#]/)[0].split("/").at(-1);
 
   // An <svg> with no viewBox crops its drawing when it is made smaller.
   function drawingShare({ element, rect, style }) {
@@ -95,7 +96,12 @@
     return [...box.element.labels].map((label) => page.box(label)).find(present) ?? box;
   }
 
-  const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim().toLowerCase().slice(0, 80);
+  const tidy = (text) =>
+    placeless(text ?? "")
+      .replace(/\s+/g, " ")
+      .trim()
+      .toLowerCase()
+      .slice(0, 80);
 
   function namesOf(element) {
     const field = element.fitsSelector("input, select, textarea");
@@ -118,7 +124,7 @@
   function readControl(page, box) {
     const { element } = box;
     const face = faceOf(page, box);
-    const href = element.getAttribute("href") ?? "";
+    const href = placeless(element.getAttribute("href") ?? "");
     const names = namesOf(element);
     const disabled =
       element.fitsSelector(":disabled") || closest(element, "[inert]") || face.style.pointerEvents === "none";

@@ -92,5 +92,20 @@
     if (text && box.reachable) yield piece("value", text, parseFloat(style.fontSize));
   }
 
-  Object.assign(uiproof, { readText, otherWords });
+  // Each visit has a host of its own, each version may lie in another folder, and a blob's address is random.
+  function placeless(text) {
+    if (!location.hostname || !text.includes(location.hostname)) return text;
+    const { host, hostname, pathname } = location;
+    const places = [
+      [host + pathname, "localhost/"],
+      [host + pathname.replace(/[^/]*$/, ""), "localhost/"],
+      [host, "localhost"],
+      [hostname, "localhost"],
+    ];
+    for (const [place, name] of places)
+      for (const written of [String, encodeURIComponent]) text = text.replaceAll(written(place), written(name));
+    return text.replace(/blob:[\w:/.-]+/g, "blob:");
+  }
+
+  Object.assign(uiproof, { readText, otherWords, placeless });
 }

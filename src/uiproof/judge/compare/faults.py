@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from uiproof.browser.viewport import Viewport
 from uiproof.judge.compare.survey import Survey
 from uiproof.rules import Finding
+from uiproof.workspace.snapshot import display_name, relative_name
 
 LAYOUT_CODES = (
     "PAGE_OVERFLOW",
@@ -53,7 +54,7 @@ def worsenings(before: Survey, after: Survey) -> list[Worsening]:
         # These kept the other rules from seeing the page, so what shows up now was there all along.
         blind = {"VIEWPORT_META_MISSING", "BLANK_PAGE", "PAGE_UNRESPONSIVE"} & set(old)
         for code, findings in new.items():
-            if _is_worse(code, old.get(code, []), findings) and not (blind and code in LAYOUT_CODES):
+            if _is_worse(code, old.get(code, []), findings, before, after) and not (blind and code in LAYOUT_CODES):
                 found.append(Worsening(code, f"At {viewport.width}px", viewport))
     if before.swept and (added := sorted(failing_widths(after) - failing_widths(before))):
         viewport = Viewport(added[0], before.visits[0].viewport.height, mobile=True)
@@ -82,16 +83,20 @@ def _faults(survey: Survey, viewport: Viewport) -> dict[str, list[Finding]]:
     return by_code
 
 
-def _is_worse(code: str, old: list[Finding], new: list[Finding]) -> bool:
+def _is_worse(code: str, old: list[Finding], new: list[Finding], before: Survey, after: Survey) -> bool:
     if code == "PAGE_OVERFLOW":
         return not old or bool(new[0].facts["overflow_px"] > old[0].facts["overflow_px"] + 2)
-    known = {mark for finding in old for mark in _marks(finding)}
+    known = {mark for finding in old for mark in _marks(code, finding, before)}
     more = sum(finding.count for finding in new) > sum(finding.count for finding in old)
-    return more or any(known.isdisjoint(_marks(finding)) for finding in new)
+    return more or any(known.isdisjoint(_marks(code, finding, after)) for finding in new)
 
 
-def _marks(finding: Finding) -> list[str]:
+def _marks(code: str, finding: Finding, survey: Survey) -> list[str]:
     """Any one of these in common makes two findings the same fault."""
+    if code == "RESOURCE_FAILED":
+        # The key is a path, and each version may lie in a folder of its own.
+        folder = display_name((survey.site.root / survey.site.page).parent)
+        return [finding.key, f"from the page: {relative_name(finding.key, folder)}"]
     if finding.key:
         return [finding.key]
     return [mark for mark in (finding.text, finding.element["name"] if finding.element else finding.message) if mark]

@@ -156,7 +156,10 @@ class Player:
         await tab.advance_to(self._page_ms)
         timers = self._timers
         self._timers, now, dormant, notices = await asyncio.gather(
-            tab.repeating_timers(), take_inventory(tab, with_paint=True), tab.probe("dormant"), tab.probe("takeNotices")
+            tab.repeating_timers(),
+            take_inventory(tab, with_paint=True),
+            tab.probe("dormant"),
+            tab.probe("takeNotices", tab.journal.dialogs),
         )
         self._now = now
         if now != before or not self.effects:
@@ -182,7 +185,7 @@ class Player:
                 reordered=[new for old, new in zip(old_texts, texts, strict=True) if old != new]
                 if Counter(texts) == Counter(old_texts)
                 else [],
-                notices=[*(f"says {text}" for text in tab.journal.dialogs), *notices],
+                notices=notices,
                 repainted=(now.paint, now.fingerprint) != (before.paint, before.fingerprint) or texts != old_texts,
                 error=latest_error.text if latest_error and tab.journal.error_count > errors else None,
             )
