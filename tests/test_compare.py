@@ -246,6 +246,7 @@ SAME_ON_EACH_VISIT = {
     "frame": "out.innerHTML = `<iframe src='${blob('Hi')}'></iframe>`",
     "uuid": "out.textContent = crypto.randomUUID()",
     "key": "out.textContent = crypto.getRandomValues(new Uint32Array(2)).join(' ')",
+    "socket": "new WebSocket('ws://' + location.host).onclose = () => alert(performance.now())",
     "smooth scroll": "scrollTo({ top: 2500, behavior: 'smooth' }); out.textContent = scrollY",
 }
 

@@ -189,6 +189,9 @@
     // The version digit is kept, and the variant is always 8.
     const digit = (old, place) => (place === 14 ? old : place === 19 ? "8" : (draw() % 16).toString(16));
     follow(Crypto.prototype, ["randomUUID"], (id) => id.replace(/\w/g, digit));
+    // Else a socket would open or fail at another reading of the clock each time.
+    const answered = holdUntil(["open", "close"]);
+    window.WebSocket = new Proxy(WebSocket, { construct: (...values) => answered(construct(...values)) });
   };
 
   // Replaces each method by one that passes its result through `after`.
