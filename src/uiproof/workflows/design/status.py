@@ -29,7 +29,7 @@ def remember(project: Project, asset: Asset, blockers: list[Blocker]) -> None:
         path = project.path(_attempt_file(asset))
         if not blockers:
             return path.unlink(missing_ok=True)
-        make_ignored(project.path(FOLDER))
+        make_ignored(project.path(f"{FOLDER}/"))
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(encoded(_LastAttempt(FORMAT_VERSION, asset.hash, blockers)))
     return None
