@@ -33,6 +33,8 @@ FLAGS = (
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
+    # Left to itself, V8 lets the garbage of our probes pile up: hundreds of megabytes on a large page.
+    "--js-flags=--heap-growing-percent=30",
     # A smooth scroll runs in real time, so it would end at another step on each visit.
     "--disable-smooth-scrolling",
     # Lazy images load at once, so that a broken or oversized one is seen wherever it is.
