@@ -233,9 +233,20 @@ def test_many_alike_controls_may_be_wired_in_another_way(compare):
     assert compare(INLINE, WHOLE_PAD).grade == "clean"
 
 
-def test_controls_past_the_limit_are_counted(compare, monkeypatch):
+LAST_KEY_DEAD = WHOLE_PAD.replace("if (target.dataset.key)", "if (target.dataset.key < 'Z')")
+
+
+def test_controls_that_one_visit_has_no_steps_for_are_tried_in_the_next(compare, monkeypatch):
     monkeypatch.setattr("uiproof.judge.compare.replay.MOST_STEPS", 8)
-    assert compare(INLINE, WHOLE_PAD).summary.endswith("; 14 controls not tried")
+    assert 'Pressing "Z"' in compare(WHOLE_PAD, LAST_KEY_DEAD).errors[0].message
+
+
+def test_past_the_limit_of_controls_a_change_may_fail_but_not_pass(compare, monkeypatch):
+    monkeypatch.setattr("uiproof.judge.compare.replay.MOST_STEPS", 8)
+    monkeypatch.setattr("uiproof.judge.compare.behaviour.MOST_BATCHES", 2)
+    verdict = compare(WHOLE_PAD, LAST_KEY_DEAD)
+    assert (verdict.status, verdict.grade, verdict.errors[0].code) == ("unavailable", None, "TOO_MANY_CONTROLS")
+    assert compare(WHOLE_PAD, LAST_KEY_DEAD.replace("Nothing yet", "")).grade == "worse"
 
 
 SAME_ON_EACH_VISIT = {

@@ -19,8 +19,8 @@ def last_button_dies(buttons, filler=0, *, inline=False):
 
 
 STEPS, CHANGED = "Steps that `compare` replays", "BEHAVIOUR_CHANGED"
-trial(STEPS, "buttons, of which the last dies", 115, 1000, "controls not tried", CHANGED)(last_button_dies)
-trial(STEPS, "the same among 8,000 elements", 12, 1000, "controls not tried", CHANGED)(
+trial(STEPS, "buttons, of which the last dies", 240, 1000, "TOO_MANY_CONTROLS", CHANGED)(last_button_dies)
+trial(STEPS, "the same among 8,000 elements", 60, 1000, "TOO_MANY_CONTROLS", CHANGED)(
     lambda n: last_button_dies(n, 8000)
 )
 trial(STEPS, "buttons, and the last one's handler goes", 115, 1000, CHANGED, CHANGED)(

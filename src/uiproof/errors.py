@@ -59,5 +59,6 @@ UNAVAILABLE_CODES = {
     "PACKAGES_MISSING": "The project's own packages are not installed, or are for another machine.",
     "START_FAILED": "The project's start command ended or never answered, or another program has its port.",
     "TOOLCHAIN_UNAVAILABLE": "Node or npm failed or timed out, or the pinned packages could not be installed.",
+    "TOO_MANY_CONTROLS": "A change may have broken more controls than a comparison can try.",
     "TARGET_UNREACHABLE": "No server answered at the URL.",
 }

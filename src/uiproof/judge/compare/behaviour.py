@@ -14,6 +14,8 @@ from uiproof.judge.inspection import together
 from uiproof.verdict import quote
 
 MOST_PASSES = 4
+# The controls that exploring left out are used in batches, so that no visit outlasts its time limit.
+MOST_BATCHES = 8
 VERBS = {
     "wait": "Waiting",
     "press": "Pressing",
@@ -77,9 +79,12 @@ async def replay_on_both(
     result, leeway, working = Replayed(old, new), _leeway(old, new, mended=mended), set[str]()
     result.difference = await difference_between(old, new)
     used = (step for step in sample if step["action"] not in ("wait", "key"))
-    if not result.difference and (rest := steps_for_untried(old.controls, new.controls, used, rescripted=rescripted)):
-        result.difference = await difference_between(*await on_both(rest[: old.budget]))
-        result.untried = len(rest[old.budget :])
+    rest, size = steps_for_untried(old.controls, new.controls, used, rescripted=rescripted), old.budget
+    if len(rest) > size * MOST_BATCHES:
+        # No pass can be given, but the likeliest may yet show a fault.
+        rest, result.untried = rest[:size], len(rest) - size
+    for start in range(0, len(rest), size):
+        result.difference = result.difference or await difference_between(*await on_both(rest[start : start + size]))
     return result
 
 

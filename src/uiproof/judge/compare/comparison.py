@@ -81,12 +81,15 @@ class Judgement:
         grade: Grade = (
             "worse" if found or worse or regressions else "clean" if own.valid else "better" if fewer else "no_worse"
         )
+        if self._untried and grade != "worse":
+            message = f"The change may have broken {count(self._untried, 'more control')} than can be tried."
+            advice = "Judge the new version alone with `uiproof check`, and try its controls yourself."
+            return self._unjudged(after.unavailable(UnavailableError("TOO_MANY_CONTROLS", message, advice)))
         if must_change and self.is_empty:
             found.append(self._diagnostic(empty_diff.RULE, None, "Nothing changed but comments or white space."))
             grade = "no_worse" if grade == "clean" else grade
         verdict = conclude(own.target, profiles.VERSION, [*found, *regressions, *own.diagnostics], ignored=own.ignored)
         verdict.summary += f": {GRADES[grade]}" if grade in GRADES else ""
-        verdict.summary += f"; {count(self._untried, 'control')} not tried" if self._untried else ""
         return extend(verdict, Comparison, grade=grade, errors_before=len(before.judged.verdict.errors))
 
     def _added_addresses(self) -> list[Diagnostic]:

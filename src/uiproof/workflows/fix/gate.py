@@ -54,8 +54,8 @@ class Gate:
                 if not tries_left:
                     return self.for_model(f"Rejected: {stale} kept changing, or cannot be replaced.")
             except UnavailableError as error:
-                # What took too long would take as long again.
-                if not tries_left or error.code == "CHECK_TIMED_OUT":
+                # What was too much would be so again.
+                if not tries_left or error.code in ("CHECK_TIMED_OUT", "TOO_MANY_CONTROLS"):
                     raise
         raise AssertionError
 
